@@ -1,0 +1,1 @@
+"""A simulated flight through the whole product."""

@@ -1,0 +1,38 @@
+"""`waylight demo`."""
+
+from pathlib import Path
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from waylight.files import check_output, replacing
+from waylight.replay import Replay
+from waylight_bench.demo.errors import HEADER, compare
+from waylight_bench.demo.loopback import stream_and_decode
+from waylight_bench.demo.report import write_report
+from waylight_bench.demo.world import DURATION_S, NAV_MODEL, SKY_MODEL, demo_flight, record_flight
+
+
+def demo(*, out: Path = Path("build/demo")) -> None:
+    """Fly a simulated flight with the shipped models.
+
+    Args:
+        out: The folder for the recording and the report.
+    """
+    recording, report = out / "demo-flight.mcap", out / "demo-report.html"
+    check_output(report)
+    print(f"Simulating a {DURATION_S} s flight ...", flush=True)
+    flight = demo_flight()
+    with replacing(recording) as temporary:
+        landscape = record_flight(temporary, flight, np.random.default_rng(0))
+    print("Replaying it to a pseudo-terminal as MAVLink ...", flush=True)
+    errors = compare(flight, *stream_and_decode(Replay(recording, SKY_MODEL, NAV_MODEL)))
+    write_report(report, flight, landscape, errors)
+    table = Table(*HEADER, box=box.SIMPLE)
+    table.columns[0].no_wrap = True
+    for name, one in errors.items():
+        table.add_row(name, *one.cells())
+    Console().print(table)
+    print(f"Recording: {recording}\nReport:    {report}")

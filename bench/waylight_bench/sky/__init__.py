@@ -1,0 +1,1 @@
+"""Studies, baselines and scores of the sky compass."""

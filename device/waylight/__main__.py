@@ -1,0 +1,5 @@
+"""`python -m waylight`."""
+
+from waylight.commands.main import main
+
+main()

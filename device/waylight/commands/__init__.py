@@ -1,0 +1,1 @@
+"""The `waylight` command line."""

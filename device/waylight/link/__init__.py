@@ -1,0 +1,1 @@
+"""Headings out to an autopilot."""

@@ -1,0 +1,1 @@
+"""Sensor CSVs, frame folders, recordings and replay's results."""

@@ -1,0 +1,79 @@
+"""A log and the models that read it, joined to the pipeline."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from waylight.errors import InputError
+from waylight.events import Event, Scan, Sighting, Tick
+from waylight.logs.recording import Picture, Recorded
+from waylight.logs.sources import open_log
+from waylight.model import read_model
+from waylight.pipeline import Output, Pipeline
+from waylight.places import Place
+from waylight.sky.compass import SkyCard, SkyCompass
+from waylight.sky.rig import Rig
+
+
+class Replay:
+    """Run it once: read `outputs()`, or feed `events()` to `pipeline` yourself."""
+
+    def __init__(
+        self,
+        log: Path,
+        sky: Path | None = None,
+        nav: Path | None = None,
+        site: Place | None = None,
+        rig: Rig | None = None,
+        heading_hint_deg: float | None = None,
+    ) -> None:
+        sky_model = read_model(sky, SkyCard) if sky else None
+        self._log = log
+        self._start, self._messages = open_log(log, sky_model[1].rig.channel_count if sky_model else None, site)
+        if nav is None and log.is_dir():
+            raise InputError(f"{log} is a frame folder. Give --nav MODEL.")
+        if nav and self._start.camera is None:
+            raise InputError(f"{log} holds no frames. Leave out --nav.")
+        self._nav = nav
+        hint_deg = self._start.heading_hint_deg if heading_hint_deg is None else heading_hint_deg
+        compass = None
+        if sky_model:
+            network, card = sky_model
+            chosen = rig or self._start.rig or card.rig
+            if chosen.geometry != card.rig.geometry:
+                raise InputError(
+                    f"{sky} was trained for the rig {card.rig.name!r}, and {chosen.name!r} has another geometry. "
+                    "Make a model for it with `waylight train sky`."
+                )
+            compass = SkyCompass(network, card, chosen)
+        self.pipeline = Pipeline(compass, hint_deg)
+
+    def events(self) -> Iterator[Event]:
+        """With a navigation model, each picture becomes a sighting, in place of any that were recorded."""
+        answerable = False
+        for message in self._with_new_sightings(self._nav) if self._nav else self._messages:
+            if not isinstance(message, Picture):
+                answerable = answerable or isinstance(message, Scan | Sighting)
+                yield message
+        if not answerable:
+            raise InputError(f"{self._log} holds no scans or frames for these models.")
+
+    def outputs(self) -> Iterator[Output]:
+        """The answer to each scan and frame, as fast as they can be worked out."""
+        for event in self.events():
+            if (output := self.pipeline.step(event)) and not isinstance(event, Tick):
+                yield output
+
+    def _with_new_sightings(self, nav: Path) -> Iterator[Recorded]:
+        # OpenCV is slow to load, and a sky log does not need it.
+        from waylight.vision.images import decode_image
+        from waylight.vision.navigator import NavCard, Navigator
+
+        camera = self._start.camera
+        assert camera is not None
+        navigator = Navigator(*read_model(nav, NavCard))
+        for message in self._messages:
+            if isinstance(message, Picture):
+                image = decode_image(message.data, message.name or f"{self._log} at {message.time_s:.3f} s")
+                yield Sighting(message.time_s, navigator.sight(image, camera, message.pitch_deg, message.roll_deg))
+            elif not isinstance(message, Sighting):
+                yield message

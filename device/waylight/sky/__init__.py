@@ -1,0 +1,1 @@
+"""True heading from the polarized sky."""

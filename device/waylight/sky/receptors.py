@@ -1,0 +1,101 @@
+"""A rig as arrays by channel, and the one preprocessing from counts to the network's input."""
+
+import numpy as np
+
+from waylight.arrays import TINY, Array, Numbers
+from waylight.geometry import direction, earth_from_body
+from waylight.sky.rig import Rig
+
+MIN_SIGNAL_TO_NOISE = 5.0
+BRIGHTNESS_SCALE = 0.4  # brings a unit's log brightness to the range of the opponent channels
+
+
+def analyser(azimuth_deg: Array, elevation_deg: Array) -> Array:
+    """p + iq across each line of sight, with p toward greater azimuth and q toward up."""
+    return direction(azimuth_deg + 90, 0.0) + 1j * direction(azimuth_deg, elevation_deg + 90)
+
+
+def swung(views: Array, analysers: Array, offsets: Array) -> tuple[Array, Array]:
+    """Lines of sight moved by `offsets` (radians along p + iq), with their analysers carried untwisted."""
+    angle = np.abs(offsets)[..., None]
+    bearing = np.exp(1j * np.angle(offsets))[..., None]
+    toward = (analysers / bearing).real
+    carried = analysers + bearing * ((np.cos(angle) - 1) * toward - np.sin(angle) * views)
+    return np.cos(angle) * views + np.sin(angle) * toward, carried
+
+
+def tuning(polarizer_deg: Array, contrast: Numbers) -> Array:
+    """A receptor responds with I + Re(tuning · (Q + iU)) (Bernard and Wehner, 1977)."""
+    return np.asarray(contrast * np.exp(-2j * np.radians(polarizer_deg)))
+
+
+class Receptors:
+    """Every method takes one scan or a stack of them, with channels along the last axis."""
+
+    def __init__(self, rig: Rig) -> None:
+        units = sorted(rig.units, key=lambda unit: min(unit.channels))
+        self.rig = rig
+        self.unit_of = np.empty(rig.channel_count, int)
+        self.polarizers_deg = np.empty(rig.channel_count)
+        for index, unit in enumerate(units):
+            self.unit_of[unit.channels] = index
+            self.polarizers_deg[unit.channels] = unit.polarizers_deg
+        self.members = (self.unit_of[:, None] == np.arange(len(units))).astype(float)
+        self.azimuths_deg = np.array([unit.azimuth_deg for unit in units], float)
+        self.elevations_deg = np.array([unit.elevation_deg for unit in units], float)
+        self.acceptances_deg = np.array([unit.acceptance_deg for unit in units], float)
+        self.views, self.analysers = swung(
+            direction(self.azimuths_deg, self.elevations_deg),
+            analyser(self.azimuths_deg, self.elevations_deg),
+            np.radians([aim.right_deg for aim in rig.aims]) + 1j * np.radians([aim.up_deg for aim in rig.aims]),
+        )
+        mounting = rig.mounting
+        self.body_from_sensor = earth_from_body(mounting.yaw_deg, mounting.pitch_deg, mounting.roll_deg)
+
+        diodes = rig.diodes
+        self.gains = np.array([diode.gain for diode in diodes])
+        self.dark_counts = rig.adc.dark_counts + np.array([diode.dark_offset_counts for diode in diodes])
+        self.spreads = np.array([diode.spread for diode in diodes])
+        self.working = np.array([not diode.fault for diode in diodes])
+        self.tunings = tuning(
+            self.polarizers_deg + [diode.polarizer_offset_deg for diode in diodes],
+            np.array([diode.contrast for diode in diodes]),
+        )
+        self._least_counts = np.where(
+            self.working, self.dark_counts + MIN_SIGNAL_TO_NOISE * rig.adc.noise_counts, np.inf
+        )
+
+    def usable(self, counts: Array) -> Array:
+        """Which readings are neither faulty, dark, clipped nor missing."""
+        mask: Array = (counts > self._least_counts) & (counts < self.rig.adc.saturation_counts)
+        return mask
+
+    def light(self, counts: Array, usable: Array) -> Array:
+        """Calibrated readings, with zero for each that is left out."""
+        return np.where(usable, (counts - self.dark_counts) / self.gains, 0.0)
+
+    def opponent(self, light: Array) -> tuple[Array, Array]:
+        """Each diode's light over its unit's mean, and that mean by unit.
+
+        Less one, the ratio is the opponent channel: (R₁ − R₂) / (R₁ + R₂) for a crossed pair.
+        """
+        means = (light @ self.members) / (np.sign(light) @ self.members + TINY)
+        return light / (means + TINY).take(self.unit_of, axis=-1), means
+
+    def noise(self, means: Array) -> Array:
+        """The ADC's noise in each channel, as a share of its unit's light."""
+        shares: Array = (self.rig.adc.noise_counts / (means + 1e-6)).take(self.unit_of, axis=-1)
+        return shares
+
+    def network_input(self, ratios: Array, means: Array, counts: Array, down: Array) -> Array:
+        """The opponent channels, each unit's brightness against the others, and `down` in the sensor's frame.
+
+        A unit with nothing left to read is as bright as can be if it is clipped, and otherwise as dark.
+        """
+        lit = np.sign(means)
+        brightness = np.log(means + (1 - lit))
+        brightness -= lit * brightness.sum(axis=-1, keepdims=True) / (lit.sum(axis=-1, keepdims=True) + TINY)
+        clipped = np.sign((counts >= self.rig.adc.saturation_counts) @ self.members)
+        brightness += (1 - lit) * (2 * clipped - 1) / BRIGHTNESS_SCALE
+        inputs = np.concatenate([ratios - 1, brightness * BRIGHTNESS_SCALE, down], axis=-1, dtype=np.float32)
+        return inputs.clip(-1, 1, out=inputs)

@@ -1,0 +1,69 @@
+"""The sky network's outputs, and reading the sun's direction from them.
+
+The outputs are a logit for each direction in `SUN_GRID`, a logit for "this is no sky",
+then the logarithm, over `USUAL_SPREAD`, of each channel's expected error and of each unit's expected dilution.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from waylight.arrays import TINY, Array
+from waylight.geometry import direction
+
+DIRECTIONS = 431
+LOWEST_DEG = -45.0  # in the sensor's frame: a low sun behind a steep bank
+BLUR_DEG = 6.0
+PEAK_RADIUS_DEG = 30.0
+USUAL_SPREAD = 0.02
+NEGLIGIBLE_ODDS = 0.005
+
+_BLUR_VARIANCE = math.radians(BLUR_DEG) ** 2
+_steps = np.arange(DIRECTIONS) + 0.5
+_heights = 1 - _steps / DIRECTIONS * (1 - math.sin(math.radians(LOWEST_DEG)))
+SUN_GRID = direction(_steps * 180 * (3 - math.sqrt(5)), np.degrees(np.arcsin(_heights)))  # a Fibonacci lattice
+_NEIGHBOURS = (math.cos(math.radians(PEAK_RADIUS_DEG)) < SUN_GRID @ SUN_GRID.T).astype(np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class SunSighting:
+    bearing_deg: float  # in the level frame
+    no_sky: float  # the belief that this is no sky at all
+    at_elevation: float  # the belief in directions at the ephemeris's elevation
+    rival_odds: float  # that the sun is at that elevation, but away from the peak
+    opposite_odds: float  # the part of those odds that lies low on the opposite side
+
+
+def expected_spreads(outputs: Array) -> Array:
+    """By channel, and then by unit."""
+    spreads: Array = USUAL_SPREAD * np.exp(outputs[..., DIRECTIONS + 1 :])
+    return spreads
+
+
+def find_sun(
+    outputs: Array,
+    level_from_sensor: Array,
+    sun_elevation_deg: float,
+    expected_bearing_deg: float | None = None,
+) -> SunSighting:
+    """The likeliest direction at the sun's known elevation, within 90° of an expected bearing if there is one."""
+    logits = outputs[: DIRECTIONS + 1]
+    odds = np.exp(logits - logits.max())
+    total = float(odds.sum())
+    level = level_from_sensor @ SUN_GRID.T
+    too_high = np.arcsin(level[2] * -(1 - 1e-9)) - math.radians(sun_elevation_deg)
+    belief = odds[:-1] * np.exp(too_high**2 * (-0.5 / _BLUR_VARIANCE))
+    at_elevation = float(belief.sum())
+    if expected_bearing_deg is not None:
+        belief *= direction(expected_bearing_deg, 0.0) @ level > 0
+    peak = belief * _NEIGHBOURS[belief.argmax()]
+    mean = level[:2] @ peak
+    agreeing = float(peak @ (mean @ level[:2] > 0))  # near the zenith, a neighbour may face the other way
+    rival_odds = float(belief.sum()) / (agreeing + TINY) - 1
+    opposite_odds = 0.0
+    if rival_odds > NEGLIGIBLE_ODDS:
+        opposite = mean @ level[:2] < -math.cos(math.radians(PEAK_RADIUS_DEG)) * np.hypot(*mean)
+        opposite_odds = float(belief @ opposite) / (agreeing + TINY)
+    bearing_deg = math.degrees(math.atan2(mean[1], mean[0]))
+    return SunSighting(bearing_deg, float(odds[-1]) / total, at_elevation / total, rival_odds, opposite_odds)

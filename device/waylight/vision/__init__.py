@@ -1,0 +1,1 @@
+"""The bearing to a goal from one camera."""

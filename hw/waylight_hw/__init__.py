@@ -1,0 +1,1 @@
+"""The sky sensors that Waylight knows by name."""

@@ -1,0 +1,1 @@
+"""From a Keras model to a checked int8 model file."""

@@ -1,0 +1,1 @@
+"""The one HTML report page and its plots."""

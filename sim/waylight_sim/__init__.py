@@ -1,0 +1,1 @@
+"""Simulated skies, sensors, landscapes and flights."""

@@ -1,0 +1,1 @@
+"""Calibration, networks and training."""

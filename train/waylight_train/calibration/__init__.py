@@ -1,0 +1,1 @@
+"""Measuring a sky sensor from slow turns outdoors, with no reference heading."""
