@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: help demo test test-slow lint models setup
+.PHONY: help demo test test-slow lint bench models setup
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
@@ -16,7 +16,7 @@ setup: .venv/full ## Install everything, TensorFlow included, into .venv
 test: .venv/full ## Run the tests
 	$(BIN)/pytest -m "not slow"
 
-test-slow: .venv/full ## Install outside the checkout, and train in full on real data
+test-slow: .venv/full ## Run the long tests: installs, full training, the study
 	$(BIN)/pytest -m slow
 
 lint: .venv/full ## Check style, types and the imports between packages
@@ -24,6 +24,9 @@ lint: .venv/full ## Check style, types and the imports between packages
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/full ## Time each stage on this machine
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m waylight_bench.speed
 
 models: .venv/full ## Train the shipped models again, from simulation
 	$(BIN)/python -m waylight_bench.shipped_models

@@ -18,7 +18,7 @@ from waylight.sky.compass import SkyCard, SkyCompass
 from waylight_bench.demo.world import SKY_MODEL
 from waylight_hw.presets import find_rig
 from waylight_sim.flight import Flight
-from waylight_sim.instruments import sky_counts
+from waylight_sim.instruments import sky_counts, write_sensor_csv
 from waylight_sim.weather import open_sky
 
 ROOT = Path(__file__).parents[1]
@@ -67,11 +67,7 @@ def counts_for(flight, rig=REFERENCE, unix_s=MORNING_S, site=SITE, weather=None,
 
 
 def write_log(path, flight, counts, unix_s=MORNING_S):
-    names = ["time", *(f"ch{channel}" for channel in range(counts.shape[1])), "roll_deg", "pitch_deg", "yaw_rate_dps"]
-    table = np.column_stack(
-        [unix_s + flight.time_s, counts, flight.roll_deg, flight.pitch_deg, flight.heading_rate_dps]
-    )
-    np.savetxt(path, table, fmt="%.14g", delimiter=",", header=",".join(names), comments="")
+    write_sensor_csv(path, flight, counts, unix_s)
     return path
 
 

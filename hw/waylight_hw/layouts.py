@@ -7,7 +7,7 @@ from waylight.geometry import azimuth_elevation, direction
 from waylight.sky.receptors import analyser
 from waylight.sky.rig import Unit
 
-ROW_SCALES = {1: [1.0], 2: [1.0, 0.6], 3: [1.0, 0.7, 0.4]}
+INNER_ROW = 0.4  # of the outer ellipse
 
 
 def ring(
@@ -43,7 +43,7 @@ def dorsal_rim(
     phase = np.linspace(0, 2 * np.pi, per_row, endpoint=False)
     units: list[Unit] = []
     for side in (-1, 1):
-        for scale in ROW_SCALES[rows]:
+        for scale in np.linspace(1, INNER_ROW, rows):
             views, onward = (
                 _from_chart(scale * length_deg * np.cos(at), side * (offset_deg + scale * width_deg * np.sin(at)))
                 for at in (phase, phase + 1e-4)

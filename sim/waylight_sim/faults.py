@@ -41,8 +41,12 @@ def broken_channels(receptors: Receptors, light: Array, random: Random) -> Array
     count, units = len(light), receptors.unit_of
     rate = np.maximum(random.uniform(-0.12, 0.12, (count, 1)), 0)
     whole_unit = (random.random((count, units.max() + 1)) < rate)[:, units]
-    rows, channels = np.nonzero(whole_unit | (random.random(light.shape, np.float32) < rate))
+    converters = random.random((count, len(units) // 2 + 1)) < random.uniform(-1.5, 0.35, (count, 1))
+    rows, channels = np.nonzero(
+        whole_unit | converters[:, np.arange(len(units)) // 2] | (random.random(light.shape, np.float32) < rate)
+    )
     unit_kind = random.integers(5, size=(count, units.max() + 1))[rows, units[channels]]
+    unit_kind = np.where(converters[rows, channels // 2], rows % 2, unit_kind)  # a failed converter reads a rail
     unit_mean = ((light @ receptors.members) / receptors.members.sum(axis=0))[rows, units[channels]]
     failures = [
         np.zeros(len(rows)),

@@ -47,6 +47,15 @@ def sensor_events(flight: Flight, counts: Array, random: Random) -> Iterator[Eve
         yield Scan(time_s, counts[row].tolist())
 
 
+def write_sensor_csv(path: Path, flight: Flight, counts: Array, start_unix_s: float) -> None:
+    """A log with exact tilt and heading rate."""
+    names = ["time", *(f"ch{channel}" for channel in range(counts.shape[1])), "roll_deg", "pitch_deg", "yaw_rate_dps"]
+    table = np.column_stack(
+        [start_unix_s + flight.time_s, counts, flight.roll_deg, flight.pitch_deg, flight.heading_rate_dps]
+    )
+    np.savetxt(path, table, fmt="%.14g", delimiter=",", header=",".join(names), comments="")
+
+
 def picture(landscape: Landscape, camera: Camera, flight: Flight, row: int, random: Random) -> Picture:
     image = landscape.photograph(camera, FRAME_SIZE, flight.position_m[row], flight.earth_from_body(row))
     data = cv2.imencode(".jpg", exposed(image, random), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

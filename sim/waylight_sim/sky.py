@@ -36,10 +36,15 @@ def cone_rays(receptors: Receptors, count: int = RAYS_A_UNIT) -> tuple[Array, Ar
 
 
 def light_on_units(
-    receptors: Receptors, earth_from_sensor: Array, sun: Array, weather: Weather, random: Random
+    receptors: Receptors,
+    earth_from_sensor: Array,
+    sun: Array,
+    weather: Weather,
+    random: Random,
+    rays_a_unit: int = RAYS_A_UNIT,
 ) -> UnitLight:
     """Pool Stokes vectors over each unit's cone. `sun` holds directions in the earth frame."""
-    rays, analysers = cone_rays(receptors)
+    rays, analysers = cone_rays(receptors, rays_a_unit)
     rays, analysers = (
         rays.reshape(-1, 3).T.astype(np.float32),
         analysers.reshape(-1, 3).T.astype(np.complex64),
@@ -52,24 +57,24 @@ def light_on_units(
     babinet, brewster = neutral_points(sun_here, up, weather.wavelength_nm[:, None])
     marks = np.stack([babinet, brewster, sun_here, up]).astype(np.float32)
     patches = (weather.patch_centres @ earth_from_sensor).astype(np.float32)
+
+    def pooled(by_ray: Array) -> Array:
+        means: Array = by_ray.reshape(len(by_ray), rays_a_unit, -1).sum(axis=1) / rays_a_unit
+        return means
+
     step = max(1, RAYS_AT_ONCE // rays.shape[1])
     for start in range(0, len(sun), step):
         rows = slice(start, start + step)
         sky, stokes = _open_rays(marks[:, rows], rays, analysers, weather[rows])
-        open_polarization[rows] = _pooled(stokes) / _pooled(sky)
-        through, glow = _cover(patches[rows], rays, weather[rows], random)
-        intensity[rows] = _pooled(sky * (through + glow))
-        polarized[rows] = _pooled(stokes * through)
+        open_polarization[rows] = pooled(stokes) / pooled(sky)
+        through, glow = cover_rays(patches[rows], rays, weather[rows], random)
+        intensity[rows] = pooled(sky * (through + glow))
+        polarized[rows] = pooled(stokes * through)
     return UnitLight(intensity, polarized, _glare(receptors, sun_here, weather), open_polarization)
 
 
 def _column(values: Array) -> Array:
     return values.astype(np.float32)[:, None]
-
-
-def _pooled(by_ray: Array) -> Array:
-    pooled: Array = by_ray.reshape(len(by_ray), RAYS_A_UNIT, -1).sum(axis=1) / RAYS_A_UNIT
-    return pooled
 
 
 def _open_rays(marks: Array, rays: Array, analysers: Array, weather: Weather) -> tuple[Array, Array]:
@@ -82,7 +87,7 @@ def _open_rays(marks: Array, rays: Array, analysers: Array, weather: Weather) ->
     return np.where(height > 0, sky, _column(weather.ground)), stokes
 
 
-def _cover(patches: Array, rays: Array, weather: Weather, random: Random) -> tuple[Array, Array]:
+def cover_rays(patches: Array, rays: Array, weather: Weather, random: Random) -> tuple[Array, Array]:
     """The share of each ray's skylight that gets through, and the glow that is added to it."""
     through = np.ones((len(patches), rays.shape[1]), np.float32)
     glow = np.zeros_like(through)

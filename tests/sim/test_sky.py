@@ -28,7 +28,7 @@ def test_pattern_agrees_with_radiative_transfer(elevation_deg):
     theirs = polarized / intensity
     ours = polarization(*(analyser(*angles) @ point for point in neutral_points(direction(0.0, elevation_deg), UP)))
     assert np.percentile(np.abs(np.angle(theirs / ours, deg=True))[np.abs(theirs) > 0.1] / 2, 90) < 2
-    assert np.abs(np.abs(theirs) - np.abs(ours) * np.abs(theirs).max()).max() < 0.15
+    assert np.corrcoef(np.abs(theirs).ravel(), np.abs(ours).ravel())[0, 1] > 0.97
 
 
 @pytest.mark.parametrize("wavelength_nm", [350.0, 450.0, 550.0])

@@ -39,5 +39,9 @@ def describe(scores: dict[str, float]) -> str:
     if scores["answered"]:
         answers += "; error median {median_deg:.2f}°, mean {mean_deg:.2f}°, {gross_errors:.1%} over 30°"
         answers += "; median sigma {median_sigma_deg:.2f}°"
-    loss = "  the network alone, nothing withheld: {float_median_deg:.2f}° in float, {int8_median_deg:.2f}° in int8"
-    return f"{answers}\n{loss}".format(**scores)
+    return answers.format(**scores) + "\n" + describe_int8(scores)
+
+
+def describe_int8(scores: dict[str, float]) -> str:
+    in_float, in_int8 = scores["float_median_deg"], scores["int8_median_deg"]
+    return f"  the network alone, nothing withheld: median {in_float:.2f}° in float, {in_int8:.2f}° in int8"

@@ -3,9 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from waylight.files import check_output, replacing
 from waylight.replay import Replay
@@ -13,6 +10,7 @@ from waylight_bench.demo.errors import HEADER, compare
 from waylight_bench.demo.loopback import stream_and_decode
 from waylight_bench.demo.report import write_report
 from waylight_bench.demo.world import DURATION_S, NAV_MODEL, SKY_MODEL, demo_flight, record_flight
+from waylight_report.terminal import print_table
 
 
 def demo(*, out: Path = Path("build/demo")) -> None:
@@ -30,9 +28,5 @@ def demo(*, out: Path = Path("build/demo")) -> None:
     print("Replaying it to a pseudo-terminal as MAVLink ...", flush=True)
     errors = compare(flight, *stream_and_decode(Replay(recording, SKY_MODEL, NAV_MODEL)))
     write_report(report, flight, landscape, errors)
-    table = Table(*HEADER, box=box.SIMPLE)
-    table.columns[0].no_wrap = True
-    for name, one in errors.items():
-        table.add_row(name, *one.cells())
-    Console().print(table)
+    print_table(HEADER, [[name, *one.cells()] for name, one in errors.items()])
     print(f"Recording: {recording}\nReport:    {report}")

@@ -14,7 +14,7 @@ from waylight.pipeline import Output
 from waylight_bench.demo.world import DURATION_S, GOAL_M
 from waylight_sim.flight import Flight
 
-HEADER = ["", "Answered", "RMS error", "Worst error", "Median sigma", "Within 2 sigma"]
+HEADER = ["", "Answered", "RMS\nerror", "Worst\nerror", "Median\nsigma", "Within\n2 sigma"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,30 +1,15 @@
-"""`waylight study rig-geometry`: which ring of 32 diodes gives the best heading.
-
-Each ring is scored by the pattern fit alone, started at the true heading, so that no training run colours the result.
-"""
+"""`waylight study rig-geometry`: which ring of 32 diodes gives the best heading."""
 
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from waylight.angles import as_bearing
-from waylight.geometry import direction, earth_from_body
 from waylight.progress import progress
-from waylight.sky.receptors import Receptors
 from waylight.sky.rig import Rig
+from waylight_bench.sky.expected_error import expected_errors
 from waylight_hw.layouts import ring
 from waylight_hw.presets import ADS131M08
-from waylight_sim.faults import flawed_rig
-from waylight_sim.sensor import digitize, diode_light
-from waylight_sim.sky import light_on_units
-from waylight_sim.weather import random_weather
-from waylight_train.calibration.headings import solve_headings
-from waylight_train.calibration.scans import Scans
+from waylight_report.terminal import print_table
 
-SENSORS = 30
-SKIES_A_SENSOR = 60
-GAIN_ERROR = 0.01
+SKIES = 1800
 FOUR_ANGLES = [0.0, 90.0, 45.0, 135.0]
 CONDITIONS = [((5, 45), 0), ((60, 75), 0), ((5, 45), 30), ((60, 75), 30)]  # sun elevations, and tilt
 CANDIDATES = [  # units, elevation, acceptance, polarizers
@@ -38,30 +23,12 @@ CANDIDATES = [  # units, elevation, acceptance, polarizers
 
 def rig_geometry() -> None:
     """Compare ring geometries in simulation."""
-    conditions = [f"Sun {low}–{high}°, tilt {tilt}°" for (low, high), tilt in CONDITIONS]
-    table = Table("Units", "View", "Cone", "Polarizers", *conditions, box=box.SIMPLE)
-    table.title = "Heading error: median / 90th percentile, in degrees"
+    rows = []
     for units, elevation, acceptance, polarizers in progress(CANDIDATES, "Rings", len(CANDIDATES)):
-        rig = Rig(
-            adc=ADS131M08,
-            units=ring([360 * k / units for k in range(units)], elevation, acceptance, polarizers),
-        )
-        errors = ["{:.2f} / {:.2f}".format(*_errors(rig, *condition)) for condition in CONDITIONS]
-        table.add_row(str(units), f"{elevation}°", f"{acceptance}°", " ".join(f"{p:.0f}" for p in polarizers), *errors)
-    Console(width=130).print(table)
-
-
-def _errors(rig: Rig, sun_range_deg: tuple[int, int], tilt_deg: float) -> list[float]:
-    errors = []
-    for seed in range(SENSORS):  # every ring meets the same skies
-        random = np.random.default_rng(seed)
-        sun_deg = random.uniform([0, sun_range_deg[0]], [360, sun_range_deg[1]], (SKIES_A_SENSOR, 2))
-        leans = tilt_deg * np.exp(2j * np.pi * random.random(SKIES_A_SENSOR))
-        attitudes = np.array([earth_from_body(0, lean.real, lean.imag) for lean in leans])
-        weather = random_weather(random, SKIES_A_SENSOR)
-        built = Receptors(flawed_rig(rig, GAIN_ERROR, random))
-        light = light_on_units(built, attitudes, direction(*sun_deg.T), weather, random)
-        scans = Scans(digitize(built, diode_light(built, light, random), random), attitudes, sun_deg)
-        solution = solve_headings(Receptors(rig), scans, -sun_deg[:, 0])
-        errors.append(np.abs(as_bearing(solution.from_sun_deg + sun_deg[:, 0])))
-    return [float(value) for value in np.percentile(errors, [50, 90])]
+        rig = Rig(adc=ADS131M08, units=ring([360 * k / units for k in range(units)], elevation, acceptance, polarizers))
+        errors = [np.percentile(expected_errors(rig, *condition, skies=SKIES), [50, 90]) for condition in CONDITIONS]
+        design = [str(units), f"{elevation}°", f"{acceptance}°", " ".join(f"{angle:.0f}" for angle in polarizers)]
+        rows.append([*design, *(f"{median:.2f} / {worse:.2f}" for median, worse in errors)])
+    print("Heading error in mixed weather: median / 90th percentile, in degrees")
+    conditions = [f"Sun {low}–{high}°\ntilt {tilt}°" for (low, high), tilt in CONDITIONS]
+    print_table(["Units", "View", "Cone", "Polarizers", *conditions], rows)

@@ -20,11 +20,14 @@ def build_app() -> App:
         help="True heading from the polarized sky, and the bearing to a goal from one camera.",
         default_parameter=Parameter(negative=()),
     )
-    for name, summary in GROUPS.items():
-        app.command(App(name=name, help=summary))
+    groups = {"": app}
+    for words, summary in GROUPS.items():
+        parent, _, name = words.rpartition(" ")
+        groups[words] = App(name=name, help=summary)
+        groups[parent].command(groups[words])
     for words, (target, summary) in COMMANDS.items():
-        group, _, name = words.rpartition(" ")
-        (app[group] if group else app).command(target, name=name, help=summary)
+        parent, _, name = words.rpartition(" ")
+        groups[parent].command(target, name=name, help=summary)
     return app
 
 

@@ -33,14 +33,11 @@ def read_frame_folder(folder: Path, *, labelled: bool) -> tuple[Camera, list[Pos
             raise InputError(f"{folder} is not a frame folder: it has no {name}. docs/formats.md describes one.")
     camera = read_toml(folder / "camera.toml", Camera, FORMAT)
     with open_table(folder / "poses.csv") as table:
-        file_column = table.column("file")
         tilt_columns = {name: table.column(name) for name in ("pitch_deg", "roll_deg") if name in table.names}
         label_columns = [table.column(name) for name in LABEL_LIMITS] if labelled else []
         poses = []
         for row in table:
-            path = folder / row[file_column].strip().replace("\\", "/")
-            if not path.is_file():
-                raise table.error(f"there is no image {path}. Restore it, or delete the line.")
+            path = table.file(row)
             tilt = dict(zip(tilt_columns, table.numbers(row, list(tilt_columns.values())), strict=True))
             labels = _labels(table, row, label_columns)
             poses.append(Pose(path, table.unix_time(row), tilt.get("pitch_deg", 0), tilt.get("roll_deg", 0), *labels))

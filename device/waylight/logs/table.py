@@ -66,6 +66,13 @@ class Table:
         except ValueError:
             return [self._number(row, column) for column in columns]
 
+    def file(self, row: list[str]) -> Path:
+        """The image that the `file` column names, beside the table."""
+        path = self.path.parent / row[self.column("file")].strip().replace("\\", "/")
+        if not path.is_file():
+            raise self.error(f"there is no image {path}. Restore it, or delete the line.")
+        return path
+
     def unix_time(self, row: list[str]) -> float:
         text = row[self._time_column].strip()
         try:

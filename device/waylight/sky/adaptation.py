@@ -19,9 +19,11 @@ REFRESH_S = 2.0  # how often one sector's evidence is renewed
 
 # Drifts are counted in their usual sizes. A few are far larger, so the prior has heavy tails.
 USUAL_LOG_GAIN = 0.015
-USUAL_DARK_NOISES = 0.4  # the bound must stay under the least usable reading
-USUAL_LEAN_DEG = 0.4
-MAX_DRIFT = 10.0
+USUAL_DARK_NOISES = 0.5
+USUAL_LEAN_DEG = 1.5
+MAX_LOG_GAIN = 0.15
+MAX_DARK_NOISES = 4.0  # under the least usable reading
+MAX_LEAN_DEG = 4.0
 
 _LEANS = np.array([np.eye(3), earth_from_body(0, USUAL_LEAN_DEG, 0), earth_from_body(0, 0, USUAL_LEAN_DEG)])
 
@@ -34,7 +36,9 @@ class Adaptation:
         self._pattern = pattern
         self._calibrated = receptors.gains, receptors.dark_counts, receptors.body_from_sensor
         self._dark_step = USUAL_DARK_NOISES * receptors.rig.adc.noise_counts
-        self._drift = np.zeros(2 * len(receptors.gains) + 2)
+        bounds = MAX_LOG_GAIN / USUAL_LOG_GAIN, MAX_DARK_NOISES / USUAL_DARK_NOISES, MAX_LEAN_DEG / USUAL_LEAN_DEG
+        self._bounds = np.repeat(bounds, [len(receptors.gains), len(receptors.gains), 2])
+        self._drift = np.zeros_like(self._bounds)
         self._seen_s = np.full(SECTORS, -np.inf)
         self._evidence: dict[int, tuple[Array, Array]] = {}
 
@@ -52,7 +56,7 @@ class Adaptation:
         if np.diff(recent, append=recent[0] + SECTORS).max() <= MAX_GAP_SECTORS + 1:
             normals, pulls = zip(*(self._evidence[sector] for sector in recent.tolist()), strict=True)
             prior = np.diag(1 / (1 + self._drift**2 / 2))
-            self._apply(np.linalg.solve(sum(normals, prior), sum(pulls)).clip(-MAX_DRIFT, MAX_DRIFT))
+            self._apply(np.linalg.solve(sum(normals, prior), sum(pulls)).clip(-self._bounds, self._bounds))
 
     def _slopes(self, ratios: Array, means: Array, fit: PatternFit) -> Array:
         """How each drift moves the readings: a row for each gain, each dark level, pitch and roll."""

@@ -16,7 +16,7 @@ from waylight.network import Network
 from waylight.sky.adaptation import Adaptation
 from waylight.sky.freshness import FROZEN_S, Freshness
 from waylight.sky.pattern import PatternFit, SkyPattern, landmarks
-from waylight.sky.receptors import Receptors
+from waylight.sky.receptors import Inputs, Receptors
 from waylight.sky.rig import Rig
 from waylight.sky.sun_map import expected_spreads, find_sun
 
@@ -25,7 +25,8 @@ MAX_SUN_DEG = 82.0
 MAX_TILT_DEG = 45.0
 MAX_ADAPTING_TILT_DEG = 5.0  # in a steady bank, the autopilot's error of tilt would be learnt
 MIN_OPPONENTS = 3  # two give the pattern's strength and angle, and one checks them
-MAX_NO_SKY = 0.2
+MAX_NO_SKY = 0.6
+DOUBT_RATE = 0.02  # each scan's share in the running doubt
 MIN_AT_ELEVATION = 0.03
 MAX_RIVAL_ODDS = 0.01
 FIT_EVIDENCE = 0.25  # the network has already seen this scan, so the fit counts for less
@@ -49,17 +50,23 @@ class SkyCard(Card, frozen=True, kw_only=True):
     kind: ClassVar[str] = "sky"
     rig: Rig
     sigma_scale: float = 1.0
+    max_no_sky: float = 1.0  # a lasting belief in "no sky" above this withholds
+    inputs: Inputs = "scan"
+    axis_only: bool = False  # the network cannot make the 180° choice
 
 
 class SkyCompass:
     """The network finds the sun and weighs the channels; a fit of the sky's pattern refines its answer."""
 
-    def __init__(self, network: Network, card: SkyCard, rig: Rig | None = None, *, refine: bool = True) -> None:
+    def __init__(
+        self, network: Network, card: SkyCard, rig: Rig | None = None, *, refine: bool = True, adapt: bool = True
+    ) -> None:
         self.rig = rig or card.rig
         self._network = network
-        self._sigma_scale = card.sigma_scale
-        self._needs_hint = self.rig.sees_only_axis
+        self._card = card
+        self._doubt = 2 * card.max_no_sky
         self._refine = refine
+        self._adapt = adapt
         self._receptors = Receptors(self.rig)
         self._pattern = SkyPattern(self._receptors)
         self._freshness = Freshness(self._receptors)
@@ -94,18 +101,20 @@ class SkyCompass:
             return Withheld.SUN_OVERHEAD
 
         # A clipped unit is left out of the fit, but its brightness tells the network where the sun is.
-        outputs = self._network(receptors.network_input(ratios, means, counts, level_from_sensor[2]))
+        outputs = self._network(receptors.network_input(self._card.inputs, ratios, means, counts, level_from_sensor[2]))
         sun = find_sun(
             outputs,
             level_from_sensor,
             sun_deg[1],
             None if expected_deg is None else sun_deg[0] - expected_deg,
         )
-        if sun.no_sky > MAX_NO_SKY:
+        # Wrong wiring casts some doubt on every scan; leaves and glitches cast it on a few.
+        self._doubt += DOUBT_RATE * (sun.no_sky - self._doubt)
+        if sun.no_sky > MAX_NO_SKY or min(sun.no_sky, self._doubt) > self._card.max_no_sky:
             return Withheld.NO_PATTERN
         if sun.at_elevation < MIN_AT_ELEVATION:
             return Withheld.SUN_MISMATCH
-        if sun.rival_odds - sun.opposite_odds > MAX_RIVAL_ODDS or (expected_deg is None and self._needs_hint):
+        if sun.rival_odds - sun.opposite_odds > MAX_RIVAL_ODDS or (expected_deg is None and self._card.axis_only):
             return Withheld.AMBIGUOUS
 
         spreads = expected_spreads(outputs).astype(float)
@@ -127,7 +136,7 @@ class SkyCompass:
         estimate = self._with_errors(heading_deg, fit, sun_deg[1], lag_deg)
         if estimate.sigma_deg > MAX_SIGMA_DEG:
             return Withheld.UNCERTAIN
-        if math.hypot(attitude.roll_deg, attitude.pitch_deg) < MAX_ADAPTING_TILT_DEG:
+        if self._adapt and math.hypot(attitude.roll_deg, attitude.pitch_deg) < MAX_ADAPTING_TILT_DEG:
             self._adaptation.learn(scan.time_s, heading_deg, ratios, means, fit)
         return estimate
 
@@ -151,7 +160,7 @@ class SkyCompass:
         return as_bearing(turn_deg), fit
 
     def _with_errors(self, heading_deg: float, fit: PatternFit, sun_elevation_deg: float, lag_deg: float) -> Estimate:
-        fit_deg = self._sigma_scale * math.sqrt(float(fit.covariance[-1, -1] * fit.scatter))
+        fit_deg = self._card.sigma_scale * math.sqrt(float(fit.covariance[-1, -1] * fit.scatter))
         elevation = math.radians(sun_elevation_deg)
         bias_deg = math.hypot(
             fit_deg * math.sqrt(1 - FIT_NOISE_SHARE**2),

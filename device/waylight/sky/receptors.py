@@ -1,10 +1,14 @@
 """A rig as arrays by channel, and the one preprocessing from counts to the network's input."""
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from waylight.arrays import TINY, Array, Numbers
 from waylight.geometry import direction, earth_from_body
 from waylight.sky.rig import Rig
+
+Inputs: TypeAlias = Literal["scan", "pattern"]
 
 MIN_SIGNAL_TO_NOISE = 5.0
 BRIGHTNESS_SCALE = 0.4  # brings a unit's log brightness to the range of the opponent channels
@@ -40,6 +44,7 @@ class Receptors:
         for index, unit in enumerate(units):
             self.unit_of[unit.channels] = index
             self.polarizers_deg[unit.channels] = unit.polarizers_deg
+        self._first_of_pairs = [channel for unit in units for channel in sorted(unit.channels)[:-1:2]]
         self.members = (self.unit_of[:, None] == np.arange(len(units))).astype(float)
         self.azimuths_deg = np.array([unit.azimuth_deg for unit in units], float)
         self.elevations_deg = np.array([unit.elevation_deg for unit in units], float)
@@ -87,11 +92,17 @@ class Receptors:
         shares: Array = (self.rig.adc.noise_counts / (means + 1e-6)).take(self.unit_of, axis=-1)
         return shares
 
-    def network_input(self, ratios: Array, means: Array, counts: Array, down: Array) -> Array:
-        """The opponent channels, each unit's brightness against the others, and `down` in the sensor's frame.
+    def network_input(self, kind: Inputs, ratios: Array, means: Array, counts: Array, down: Array) -> Array:
+        """What a model's card asks for.
 
-        A unit with nothing left to read is as bright as can be if it is clipped, and otherwise as dark.
+        "scan" is the opponent channels, each unit's brightness against the others, and `down` in the sensor's
+        frame. A unit with nothing left to read is as bright as can be if it is clipped, and otherwise as dark.
+        "pattern" is one opponent channel for each pair of diodes, scaled to a root mean square of one.
         """
+        if kind == "pattern":
+            pairs = (ratios - np.sign(ratios))[..., self._first_of_pairs]
+            scaled: Array = pairs / (np.sqrt(np.mean(pairs**2, axis=-1, keepdims=True)) + TINY)
+            return scaled.astype(np.float32)
         lit = np.sign(means)
         brightness = np.log(means + (1 - lit))
         brightness -= lit * brightness.sum(axis=-1, keepdims=True) / (lit.sum(axis=-1, keepdims=True) + TINY)

@@ -9,8 +9,8 @@ from waylight.arrays import Array
 from waylight.errors import InputError
 
 
-def decode_image(data: bytes, source: object) -> Array:
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
+def decode_image(data: bytes, source: object, flags: int = cv2.IMREAD_COLOR) -> Array:
+    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if data else None
     if image is None:
         raise InputError(f"{source} is damaged or is not an image. Replace it, or leave that frame out.")
     return image

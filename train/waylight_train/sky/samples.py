@@ -83,7 +83,7 @@ class Sampler:
             (len(counts), 1)
         )
         down = skies.earth_from_sensor[:, 2] + tilt_errors * [1, 1, 0.3]
-        return receptors.network_input(ratios, means, counts, down), ratios
+        return receptors.network_input("scan", ratios, means, counts, down), ratios
 
     def batches(self, stock: Skies, size: int) -> Iterator[tuple[Array, Array]]:
         """Endless inputs, and targets laid out like the network's outputs."""

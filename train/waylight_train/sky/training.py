@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from waylight.angles import as_bearing
@@ -22,21 +23,24 @@ from waylight_train.scores import accuracy, honest_scale
 from waylight_train.sky.network import build_network, sky_loss
 from waylight_train.sky.samples import Sampler, Skies
 
-BATCH = 512
+MAX_BATCH = 512
+MAX_BATCH_READINGS = 50_000  # a large rig learns more from each scan
 PEAK_RATE = 4e-3
 WEIGHT_DECAY = 0.02
 MAX_SKIES = 600_000
 MAX_UNIT_SKIES = 30_000_000  # skies × units, which bounds the time and memory of large rigs
 TEST_SKIES = 3000
+NO_SKY_MARGIN = 0.04
 
 
 def train_sky(rig: Rig, out: Path, steps: int, seed: int) -> dict[str, float]:
     """Write the model, and return its scores on simulated skies that it never saw."""
     keras.utils.set_random_seed(seed)
     sampler = Sampler(rig, np.random.default_rng(seed))
-    stock = sampler.skies(min(MAX_SKIES, MAX_UNIT_SKIES // len(rig.units), steps * BATCH // 4))
-    batches = sampler.batches(stock, BATCH)
-    representative, _ = next(batches)
+    batch = min(MAX_BATCH, MAX_BATCH_READINGS // rig.channel_count)
+    stock = sampler.skies(min(MAX_SKIES, MAX_UNIT_SKIES // len(rig.units), steps * batch // 4))
+    batches = sampler.batches(stock, batch)
+    representative, _ = next(sampler.batches(stock, MAX_BATCH))
     model = build_network(representative.shape[1], rig.channel_count + len(rig.units))
     fit(model, sky_loss, batches, steps, PEAK_RATE, WEIGHT_DECAY, "Training")
     flatbuffer = to_int8(model, representative)
@@ -46,11 +50,15 @@ def train_sky(rig: Rig, out: Path, steps: int, seed: int) -> dict[str, float]:
     inputs, _ = sampler.inputs(skies, counts)
     scores = checked_loss(model, flatbuffer, inputs, lambda outputs: _axis_errors(outputs, skies))
     network = Network(flatbuffer)
-    errors_deg, estimates = _run(network, SkyCard(rig=rig.as_designed()), skies, counts)
+    # Some wrong wirings look like a turn, most of all on a small rig, so even a good sky leaves some doubt.
+    usual_no_sky = float(np.median([find_sun(network(one), np.eye(3), 45).no_sky for one in inputs]))
+    card = SkyCard(rig=rig.as_designed(), max_no_sky=NO_SKY_MARGIN + 3 * usual_no_sky, axis_only=rig.sees_only_axis)
+    errors_deg, estimates = run_compass(network, card, skies, counts)
     scale = honest_scale(errors_deg, np.array([estimate.noise_deg / FIT_NOISE_SHARE for estimate in estimates]))
-    errors_deg, estimates = _run(network, SkyCard(rig=rig.as_designed(), sigma_scale=scale), skies, counts)
+    card = msgspec.structs.replace(card, sigma_scale=scale)
+    errors_deg, estimates = run_compass(network, card, skies, counts)
     scores |= accuracy(errors_deg, np.array([estimate.sigma_deg for estimate in estimates]), len(skies))
-    write_model(out, flatbuffer, SkyCard(rig=rig, sigma_scale=scale, scores=scores), inputs[:8])
+    write_model(out, flatbuffer, msgspec.structs.replace(card, rig=rig, scores=scores), inputs[:8])
     return scores
 
 
@@ -65,10 +73,10 @@ def _axis_errors(outputs: Array, skies: Skies) -> Array:
     return as_bearing(np.array(bearings_deg - skies.sun_deg[:, 0]))
 
 
-def _run(network: Network, card: SkyCard, skies: Skies, counts: Array) -> tuple[Array, list[Estimate]]:
+def run_compass(network: Network, card: SkyCard, skies: Skies, counts: Array) -> tuple[Array, list[Estimate]]:
     """The runtime's answers. The true heading is always north, and a rig that needs a hint is given one."""
-    compass = SkyCompass(network, card)
-    hint_deg = 0.0 if card.rig.sees_only_axis else None
+    compass = SkyCompass(network, card, adapt=False)  # each scan comes from another sensor
+    hint_deg = 0.0 if card.axis_only else None
     estimates = []
     for row in progress(range(len(skies)), "Testing", len(skies)):
         pitch_deg, roll_deg = skies.tilt_deg[row]

@@ -1,0 +1,1 @@
+"""Fisheye photos through a turning polarizer, read as any rig would see that sky."""
