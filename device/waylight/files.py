@@ -3,10 +3,11 @@
 import os
 import secrets
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -48,7 +49,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def check_format(source: Path, found: object, supported: int) -> None:
     """Refuse a stored format that this release does not know."""
-    if found != supported:
+    if str(found) != str(supported):
         raise InputError(f"{source} has format {found!r}, and this Waylight reads {supported}. Upgrade Waylight.")
 
 
@@ -57,10 +58,19 @@ def read_toml(path: Path, kind: type[Record], supported_format: int) -> Record:
     if path.stat().st_size > MAX_TOML_BYTES:
         raise InputError(f"{path} is over {MAX_TOML_BYTES // 10**6} MB, too large for a TOML file of ours.")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = _lowercase(tomllib.loads(unicodedata.normalize("NFKC", path.read_text(encoding="utf-8-sig"))))
         check_format(path, table.get("format", 1), supported_format)
         return msgspec.convert(table, kind, strict=False)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as TOML in UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}. docs/formats.md describes the file.") from None
+
+
+def _lowercase(value: Any) -> Any:
+    """Keys and keywords may be typed in any case. A name is the user's own."""
+    if isinstance(value, dict):
+        return {key.lower(): item if key.lower() == "name" else _lowercase(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_lowercase(item) for item in value]
+    return value.strip().lower() if isinstance(value, str) else value

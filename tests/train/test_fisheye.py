@@ -64,6 +64,14 @@ def test_angles_that_cannot_measure_polarization_are_refused(tmp_path, angles):
     assert not (tmp_path / "log.csv").exists()
 
 
+def test_the_heading_is_optional(tmp_path):
+    make_folder(tmp_path, [0, 60, 120])
+    listing = tmp_path / "photos.csv"
+    listing.write_text(listing.read_text().replace("heading_deg", "note"))
+    waylight("fisheye", tmp_path, "--rig", "zenith", "--out", tmp_path / "log.csv")
+    assert [row["reference_heading_deg"] for row in read_rows(tmp_path / "log.csv")] == [""] * 3
+
+
 def test_a_lens_file_for_larger_photos_is_refused(tmp_path):
     make_folder(tmp_path, [0, 60, 120])
     (tmp_path / "lens.toml").write_text('zenith_px = [3000, 2000]\nhorizon_radius_px = 1800\nprojection = "equisolid"')

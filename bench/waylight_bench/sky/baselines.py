@@ -8,7 +8,6 @@ from waylight.sky.receptors import Receptors
 from waylight.sky.rig import Diode, Rig
 
 TEMPLATE_HEADINGS_DEG = np.arange(0, 360, 0.5)
-GLARE = 1.8  # a unit this much brighter than the median has the sun in it
 GLITCH = 1.5  # of the saturation count
 
 
@@ -19,11 +18,7 @@ def with_gains_only(rig: Rig) -> Receptors:
 
 def rayleigh_template(receptors: Receptors, counts: Array, sun_deg: tuple[float, float]) -> float:
     """The heading at which the single-scattering sky correlates best with the opponent channels."""
-    usable = receptors.usable(counts)
-    _, means = receptors.opponent(receptors.light(counts, usable))
-    clipped = (receptors.working & ~usable) @ receptors.members > 0
-    glaring = means > GLARE * np.median(means[means > 0]) if means.any() else clipped
-    ratios, _ = receptors.opponent(receptors.light(counts, usable & ~(clipped | glaring)[receptors.unit_of]))
+    ratios, _ = receptors.opponent(receptors.light(counts, receptors.usable(counts)))
     lit = np.sign(ratios)
     across = direction(sun_deg[0] - TEMPLATE_HEADINGS_DEG, sun_deg[1]) @ receptors.analysers.T
     sky = -(across**2) / (2 - np.abs(across) ** 2)

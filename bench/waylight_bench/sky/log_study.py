@@ -90,7 +90,7 @@ def sky_logs(logs: list[Path], /, *, sky: Path, site: LatLon) -> None:
 
 def _reference(log: Path) -> Array:
     with open_table(log) as table:
-        columns = [table.column("reference_heading_deg")] + [table.column("turn")] * ("turn" in table.names)
+        columns = [table.column("reference_heading_deg"), *table.optional("turn")]
         return np.array([[table.unix_time(row), *table.numbers(row, columns), 0][:3] for row in table]).reshape(-1, 3).T
 
 

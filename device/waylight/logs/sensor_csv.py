@@ -19,7 +19,7 @@ def read_sensor_csv(path: Path, channels: int) -> Iterator[Event]:
     with open_table(path) as table:
         count_columns = _count_columns(table, channels)
         tilt_columns = _tilt_columns(table)
-        rate_columns = [table.column("yaw_rate_dps")] if "yaw_rate_dps" in table.names else []
+        rate_columns = table.optional("yaw_rate_dps")
         previous_s = None
         for row in table:
             time_s = table.unix_time(row)

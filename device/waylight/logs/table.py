@@ -44,6 +44,10 @@ class Table:
             raise self.error(f"the header needs exactly one `{name}` column, and has {self.names.count(name)}.")
         return self.names.index(name)
 
+    def optional(self, name: str) -> list[int]:
+        """The column in a list of one, or an empty list if the table has none."""
+        return [self.column(name)] if name in self.names else []
+
     def __iter__(self) -> Iterator[list[str]]:
         width = max(index for index, name in enumerate(self.names) if name) + 1
         try:

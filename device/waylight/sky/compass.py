@@ -14,6 +14,7 @@ from waylight.geometry import earth_from_body
 from waylight.model import Card
 from waylight.network import Network
 from waylight.sky.adaptation import Adaptation
+from waylight.sky.doubt import Doubt
 from waylight.sky.freshness import FROZEN_S, Freshness
 from waylight.sky.pattern import PatternFit, SkyPattern, landmarks
 from waylight.sky.receptors import Inputs, Receptors
@@ -25,8 +26,6 @@ MAX_SUN_DEG = 82.0
 MAX_TILT_DEG = 45.0
 MAX_ADAPTING_TILT_DEG = 5.0  # in a steady bank, the autopilot's error of tilt would be learnt
 MIN_OPPONENTS = 3  # two give the pattern's strength and angle, and one checks them
-MAX_NO_SKY = 0.6
-DOUBT_RATE = 0.02  # each scan's share in the running doubt
 MIN_AT_ELEVATION = 0.03
 MAX_RIVAL_ODDS = 0.01
 FIT_EVIDENCE = 0.25  # the network has already seen this scan, so the fit counts for less
@@ -35,10 +34,12 @@ MAX_MISFIT = 0.12  # a channel's residual over the pattern's strength
 MAX_REFINEMENT_DEG = 20.0
 RELINEARIZE_DEG = 4.0
 MAX_SIGMA_DEG = 10.0
-FIT_ROUNDS = 2
+CHANNELS_A_ROUND = 16  # the more channels there are, the longer it pays to go on sifting them
+FIT_ROUNDS = (2, 16)
 
 # Errors that no scan can reveal, as standard deviations.
-TILT_SIGMA_DEG = 1.0
+LEVEL_SIGMA_DEG = 0.7
+TILT_SIGMA_SHARE = 0.05  # an autopilot without GPS misjudges its bank in long turns
 SUN_SIGMA_DEG = 0.25  # a minute of clock error, or 28 km of site error
 MOUNTING_SIGMA_DEG = 0.3
 FIT_NOISE_SHARE = 0.5  # of the fit's sigma; the rest lasts as long as the heading and the clouds do
@@ -50,7 +51,7 @@ class SkyCard(Card, frozen=True, kw_only=True):
     kind: ClassVar[str] = "sky"
     rig: Rig
     sigma_scale: float = 1.0
-    max_no_sky: float = 1.0  # a lasting belief in "no sky" above this withholds
+    max_no_sky: float = 0.5  # a lasting belief in "no sky" above this withholds
     inputs: Inputs = "scan"
     axis_only: bool = False  # the network cannot make the 180° choice
 
@@ -64,7 +65,8 @@ class SkyCompass:
         self.rig = rig or card.rig
         self._network = network
         self._card = card
-        self._doubt = 2 * card.max_no_sky
+        self._doubt = Doubt(card.max_no_sky)
+        self._rounds = int(np.clip(self.rig.channel_count // CHANNELS_A_ROUND, *FIT_ROUNDS))
         self._refine = refine
         self._adapt = adapt
         self._receptors = Receptors(self.rig)
@@ -108,9 +110,7 @@ class SkyCompass:
             sun_deg[1],
             None if expected_deg is None else sun_deg[0] - expected_deg,
         )
-        # Wrong wiring casts some doubt on every scan; leaves and glitches cast it on a few.
-        self._doubt += DOUBT_RATE * (sun.no_sky - self._doubt)
-        if sun.no_sky > MAX_NO_SKY or min(sun.no_sky, self._doubt) > self._card.max_no_sky:
+        if self._doubt.rejects(sun.no_sky):
             return Withheld.NO_PATTERN
         if sun.at_elevation < MIN_AT_ELEVATION:
             return Withheld.SUN_MISMATCH
@@ -133,10 +133,11 @@ class SkyCompass:
 
         heading_deg = as_heading(sun_deg[0] - sun.bearing_deg + (turn_deg if self._refine else 0.0))
         lag_deg = turn_rate_dps * float(fit.weights @ ages_s / fit.weights.sum())
-        estimate = self._with_errors(heading_deg, fit, sun_deg[1], lag_deg)
+        tilt_deg = math.hypot(attitude.roll_deg, attitude.pitch_deg)
+        estimate = self._with_errors(heading_deg, fit, sun_deg[1], tilt_deg, lag_deg)
         if estimate.sigma_deg > MAX_SIGMA_DEG:
             return Withheld.UNCERTAIN
-        if self._adapt and math.hypot(attitude.roll_deg, attitude.pitch_deg) < MAX_ADAPTING_TILT_DEG:
+        if self._adapt and tilt_deg < MAX_ADAPTING_TILT_DEG:
             self._adaptation.learn(scan.time_s, heading_deg, ratios, means, fit)
         return estimate
 
@@ -153,18 +154,20 @@ class SkyCompass:
         for _ in range(2):
             sun_from_sensor = earth_from_body(from_sun_deg + turn_deg) @ level_from_sensor
             marks = _landmarks(sun_elevation_deg) @ sun_from_sensor
-            fit = self._pattern.fit(ratios, spreads[: len(ratios)], spreads[len(ratios) :], marks, FIT_ROUNDS)
+            fit = self._pattern.fit(ratios, spreads[: len(ratios)], spreads[len(ratios) :], marks, self._rounds)
             turn_deg += float(fit.turn_deg)
             if abs(fit.turn_deg) < RELINEARIZE_DEG:
                 break
         return as_bearing(turn_deg), fit
 
-    def _with_errors(self, heading_deg: float, fit: PatternFit, sun_elevation_deg: float, lag_deg: float) -> Estimate:
+    def _with_errors(
+        self, heading_deg: float, fit: PatternFit, sun_elevation_deg: float, tilt_deg: float, lag_deg: float
+    ) -> Estimate:
         fit_deg = self._card.sigma_scale * math.sqrt(float(fit.covariance[-1, -1] * fit.scatter))
         elevation = math.radians(sun_elevation_deg)
         bias_deg = math.hypot(
             fit_deg * math.sqrt(1 - FIT_NOISE_SHARE**2),
-            TILT_SIGMA_DEG * math.tan(elevation),
+            math.hypot(LEVEL_SIGMA_DEG, TILT_SIGMA_SHARE * tilt_deg) * math.tan(elevation),
             SUN_SIGMA_DEG / math.cos(elevation),
             MOUNTING_SIGMA_DEG,
             lag_deg,

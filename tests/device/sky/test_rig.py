@@ -33,12 +33,12 @@ def read(folder, text):
 
 
 def test_a_typed_rig_from_notepad(tmp_path):
-    rig = read(tmp_path, "\ufeff" + TYPED.replace("\n", "\r\n"))
+    rig = read(tmp_path, "\ufeff" + TYPED.upper().replace("\n", "\r\n").replace("= ", "=\xa0"))
     assert (rig.channel_count, rig.units[1].elevation_deg) == (5, 45.5)
 
 
 def test_round_trip_keeps_the_calibration_and_any_name(tmp_path):
-    rig = msgspec.structs.replace(flawed_rig(REFERENCE, 0.1, np.random.default_rng(0)), name='a "rig"\n[adc]')
+    rig = msgspec.structs.replace(flawed_rig(REFERENCE, 0.1, np.random.default_rng(0)), name='A "Rig"\n[adc]')
     write_rig(tmp_path / "rig.toml", rig)
     assert read_rig(tmp_path / "rig.toml") == rig
 

@@ -18,7 +18,7 @@ def write_report(path: Path, result: Calibrated) -> None:
     page.headlines(
         {
             "Channels in use": f"{rig.channel_count - len(faulty)} of {rig.channel_count}",
-            "Misfit to the sky, before and after": f"{before:.1%} → {after:.1%}",
+            "Misfit to the sky": f"{before:.1%} → {after:.1%}",
             "Mounting yaw": f"{mounting.yaw_deg:.1f}°",
             "Mounting pitch and roll": f"{mounting.pitch_deg:.1f}°, {mounting.roll_deg:.1f}°",
         }

@@ -37,7 +37,7 @@ def read_sets(path: Path) -> list[list[Photo]]:
     """The photos of each sky. A set ends where a polarizer angle comes again."""
     sets: list[list[Photo]] = []
     with open_table(path) as table:
-        columns = [table.column("polarizer_deg")] + [table.column("heading_deg")] * ("heading_deg" in table.names)
+        columns = [table.column("polarizer_deg"), *table.optional("heading_deg")]
         for row in table:
             polarizer_deg, heading_deg = [*table.numbers(row, columns), math.nan][:2]
             if not math.isfinite(polarizer_deg):
