@@ -1,27 +1,22 @@
 """`make models`: train the shipped models again, on simulation alone."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from waylight_bench.demo import world
-from waylight_sim.instruments import write_frame_folder
-from waylight_sim.landscape import Landscape
 from waylight_train.nav.command import train_nav
 from waylight_train.sky.command import train_sky
 
 
 def rebuild_nav() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        frames = Path(scratch) / "frames"
-        landscape, flight, random = (
-            Landscape(world.LANDSCAPE_SEED),
-            world.teaching_flight(),
-            np.random.default_rng(1),
-        )
-        write_frame_folder(frames, landscape, world.CAMERA, flight, world.START_UNIX_S, world.ORIGIN, random)
-        train_nav([frames], goal=f"{world.GOAL.lat},{world.GOAL.lon}", out=world.NAV_MODEL)
+        frames = world.farmland(np.random.default_rng(1)).write(Path(scratch) / "frames", world.teaching_flight())
+        model = Path(scratch) / world.NAV_MODEL.name
+        train_nav([frames], goal=[f"{world.GOAL.lat},{world.GOAL.lon}"], out=model)
+        shutil.copyfile(model, world.NAV_MODEL)
 
 
 if __name__ == "__main__":

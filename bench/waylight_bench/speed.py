@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,8 +22,9 @@ from waylight_bench.demo import world
 from waylight_hw.presets import find_rig
 from waylight_report.terminal import print_table
 from waylight_sim.flight import Flight, fly
-from waylight_sim.instruments import FRAME_SIZE, sensor_events, sky_counts, write_sensor_csv
-from waylight_sim.landscape import Landscape
+from waylight_sim.instruments import sensor_events, sky_counts, write_sensor_csv
+from waylight_sim.land.footage import FRAME_SIZE
+from waylight_sim.land.procedural import ORIGIN
 from waylight_sim.weather import open_sky, random_weather
 from waylight_train.sky.paper import TRAINING_GRID, every_sky, open_sky_inputs
 
@@ -55,32 +57,28 @@ def _scan_times() -> str:
     random, flight = np.random.default_rng(0), _flight(60)
     network, card = read_model(world.SKY_MODEL, SkyCard)
     counts = sky_counts(
-        card.rig, flight, world.START_UNIX_S, world.ORIGIN, random_weather(random, len(flight.time_s)), random
+        card.rig, flight, world.START_UNIX_S, ORIGIN, random_weather(random, len(flight.time_s)), random
     )
     pipeline = Pipeline(SkyCompass(network, card))
-    events: list[Event] = [Utc(0, world.START_UNIX_S), Site(0, world.ORIGIN), *sensor_events(flight, counts, random)]
+    events: list[Event] = [Utc(0, world.START_UNIX_S), Site(0, ORIGIN), *sensor_events(flight, counts, random)]
     times = [(event, _seconds(partial(pipeline.step, event))) for event in events]
     return _spread(seconds for event, seconds in times if isinstance(event, Scan))
 
 
 def _frame_times(size: tuple[int, int]) -> str:
-    navigator, landscape = Navigator(*read_model(world.NAV_MODEL, NavCard)), Landscape(world.LANDSCAPE_SEED)
-    images = (
-        landscape.photograph(world.CAMERA, size, np.array([0, 0, -100]), earth_from_body(turn))
-        for turn in range(0, 360, 4)
-    )
+    navigator = Navigator(*read_model(world.NAV_MODEL, NavCard))
+    footage = replace(world.farmland(np.random.default_rng(0)), size=size)
+    images = (footage.image(np.array([0, 0, -100]), earth_from_body(turn)) for turn in range(0, 360, 12))
     return _spread(_seconds(partial(navigator.sight, image, world.CAMERA, 0, 0)) for image in images)
 
 
 def _replay_speed(duration_s: int) -> str:
     flight, random = _flight(duration_s), np.random.default_rng(0)
-    counts = sky_counts(
-        find_rig("reference"), flight, world.START_UNIX_S, world.ORIGIN, open_sky(len(flight.time_s)), random
-    )
+    counts = sky_counts(find_rig("reference"), flight, world.START_UNIX_S, ORIGIN, open_sky(len(flight.time_s)), random)
     with tempfile.TemporaryDirectory() as scratch:
         log, out = Path(scratch) / "log.csv", Path(scratch) / "out.csv"
         write_sensor_csv(log, flight, counts, world.START_UNIX_S)
-        site = f"{world.ORIGIN.lat},{world.ORIGIN.lon}"
+        site = f"{ORIGIN.lat},{ORIGIN.lon}"
         seconds = _command_seconds("replay", log, "--sky", world.SKY_MODEL, "--site", site, "--csv", out)
     return f"{duration_s / seconds:.0f} × real time"
 

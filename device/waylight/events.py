@@ -41,18 +41,19 @@ class Site(Stamped, frozen=True):
     place: Place
 
 
-class Goal(msgspec.Struct, frozen=True):
-    """Where one frame puts the goal."""
+class Fix(msgspec.Struct, frozen=True):
+    """Where one frame puts the camera."""
 
-    bearing: Estimate
-    course_deg: float
-    distance_m: float
+    heading: Estimate
+    to_goal_m: tuple[float, float]  # north and east
+    spread_m: float
 
 
 class Sighting(Stamped, frozen=True):
     """The navigator's result for the frame taken at this stamp."""
 
-    goal: Goal | Withheld
+    bearing: Estimate | Withheld
+    fix: Fix | None = None
 
 
 class Tick(Stamped, frozen=True):

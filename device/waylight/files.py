@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -45,6 +46,20 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A temporary folder that becomes `path` only if the block ends without an error."""
+    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+        raise InputError(f"{path} already exists. Choose a new folder.")
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=path.parent) as scratch:
+        inner = Path(scratch) / "folder"
+        inner.mkdir()
+        yield inner
+        inner.replace(path)
 
 
 def check_format(source: Path, found: object, supported: int) -> None:

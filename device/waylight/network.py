@@ -36,6 +36,7 @@ class Network:
     """One int8 input and one int8 output, with a batch of one."""
 
     def __init__(self, flatbuffer: bytes) -> None:
+        self.flatbuffer = flatbuffer
         with native_banners_hidden():
             self._interpreter = Interpreter(model_content=flatbuffer, num_threads=1)
             self._interpreter.allocate_tensors()

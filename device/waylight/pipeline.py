@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from waylight.ephemeris import sun_position
 from waylight.estimate import Estimate, Withheld
-from waylight.events import Attitude, Event, Goal, Gyro, Scan, Sighting, Site, Tick, Utc
+from waylight.events import Attitude, Event, Gyro, Scan, Sighting, Site, Tick, Utc
 from waylight.geometry import heading_rate
 from waylight.heading_filter import HeadingFilter
 from waylight.places import Place
 from waylight.sky.branch import Branch
 from waylight.sky.compass import SkyCompass
 from waylight.sky.handedness import Handedness
+from waylight.vision.goal_tracker import Goal, GoalTracker
 
 TILT_STALE_S = 0.15
 GYRO_STALE_S = 0.5
-GOAL_STALE_S = 1.0
 MAX_GYRO_DPS = 2000.0
 UNANNOUNCED_TURN_DPS = 10.0  # with no gyro, a late reading may hide a turn this fast
 
@@ -26,13 +26,13 @@ class Output:
     unix_s: float | None
     heading: Estimate | Withheld  # the filter's
     attitude: Attitude | None
-    goal: Goal | None  # the latest, while it is fresh
+    goal: Goal | None
     sky: Estimate | Withheld | None = None  # from this scan alone
 
     @property
     def status(self) -> str:
         """`ok`, or why the answer to this event is withheld."""
-        answers = (self.cause.goal,) if isinstance(self.cause, Sighting) else (self.sky, self.heading)
+        answers = (self.cause.bearing,) if isinstance(self.cause, Sighting) else (self.sky, self.heading)
         return next((answer.value for answer in answers if isinstance(answer, Withheld)), "ok")
 
 
@@ -48,7 +48,7 @@ class Pipeline:
         self._attitude: Attitude | None = None
         self._gyro_time_s = -math.inf
         self._gyro_dps = 0.0
-        self._sighting: Sighting | None = None
+        self._tracker = GoalTracker()
         self._last_counts: list[float] = []
 
     def step(self, event: Event) -> Output | None:
@@ -65,7 +65,8 @@ class Pipeline:
             case Site():
                 self._site = event.place
             case Sighting():
-                self._sighting = event
+                if event.fix:
+                    self._tracker.update(event.time_s, event.fix)
                 return self._output(event)
             case Tick():
                 return self._output(event)
@@ -123,14 +124,13 @@ class Pipeline:
         return self._gyro_dps if time_s - self._gyro_time_s <= GYRO_STALE_S else None
 
     def _output(self, cause: Scan | Sighting | Tick, sky: Estimate | Withheld | None = None) -> Output:
-        time_s, sighting = cause.time_s, self._sighting
+        time_s = cause.time_s
         ahead_s = 0.0 if self._time_s is None else max(time_s - self._time_s, 0.0)
-        goal = sighting.goal if sighting and time_s - sighting.time_s <= GOAL_STALE_S else None
         return Output(
             cause=cause,
             unix_s=None if self._utc_offset_s is None else time_s + self._utc_offset_s,
             heading=self._filter.heading(ahead_s, self._fresh_rate(time_s)),
             attitude=self._attitude,
-            goal=goal if isinstance(goal, Goal) else None,
+            goal=self._tracker.goal(time_s),
             sky=sky,
         )

@@ -25,6 +25,7 @@ class Replay:
         site: Place | None = None,
         rig: Rig | None = None,
         heading_hint_deg: float | None = None,
+        goal: str | None = None,
     ) -> None:
         sky_model = read_model(sky, SkyCard) if sky else None
         self._log = log
@@ -34,6 +35,7 @@ class Replay:
         if nav and self._start.camera is None:
             raise InputError(f"{log} holds no frames. Leave out --nav.")
         self._nav = nav
+        self._goal = goal
         hint_deg = self._start.heading_hint_deg if heading_hint_deg is None else heading_hint_deg
         compass = None
         if sky_model:
@@ -70,10 +72,14 @@ class Replay:
 
         camera = self._start.camera
         assert camera is not None
-        navigator = Navigator(*read_model(nav, NavCard))
+        navigator = Navigator(*read_model(nav, NavCard), self._goal)
         for message in self._messages:
             if isinstance(message, Picture):
-                image = decode_image(message.data, message.name or f"{self._log} at {message.time_s:.3f} s")
-                yield Sighting(message.time_s, navigator.sight(image, camera, message.pitch_deg, message.roll_deg))
+                source = message.name or f"{self._log} at {message.time_s:.3f} s"
+                image = decode_image(message.data, source)
+                try:
+                    yield navigator.sight(image, camera, message.pitch_deg, message.roll_deg, message.time_s)
+                except InputError as error:
+                    raise InputError(f"{source}: {error}") from None
             elif not isinstance(message, Sighting):
                 yield message

@@ -21,7 +21,7 @@ def checked_loss(
     `errors_deg` turns the outputs for all of `held_out` into errors against the truth.
     """
     network = Network(flatbuffer)
-    in_float = np.abs(errors_deg(model.predict(held_out, batch_size=256, verbose=0)))
+    in_float = np.abs(errors_deg(model.predict(held_out, batch_size=32, verbose=0)))
     in_int8 = np.abs(errors_deg(np.array([network(sample) for sample in held_out])))
     # A sample that hangs between two answers may fall either way, so the mean must rise beyond chance.
     chance = 2 * np.std(in_int8 - in_float) / np.sqrt(len(in_float))

@@ -1,28 +1,22 @@
 """What a vehicle's instruments report during a simulated flight."""
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from waylight.arrays import Array, Random
 from waylight.ephemeris import sun_position
 from waylight.events import Attitude, Event, Gyro, Scan
 from waylight.geometry import body_rates, direction
-from waylight.logs.recording import Picture
 from waylight.places import Place
 from waylight.sky.receptors import Receptors
 from waylight.sky.rig import Rig
-from waylight.vision.camera import Camera
 from waylight_sim.flight import Flight
-from waylight_sim.landscape import Landscape, exposed
 from waylight_sim.sensor import digitize, diode_light
 from waylight_sim.sky import light_on_units
 from waylight_sim.weather import Weather
 
-FRAME_SIZE = (320, 240)
 TILT_NOISE_DEG = 0.2
 GYRO_NOISE_DPS = 0.2
 GYRO_BIAS_DPS = 0.5
@@ -54,44 +48,3 @@ def write_sensor_csv(path: Path, flight: Flight, counts: Array, start_unix_s: fl
         [start_unix_s + flight.time_s, counts, flight.roll_deg, flight.pitch_deg, flight.heading_rate_dps]
     )
     np.savetxt(path, table, fmt="%.14g", delimiter=",", header=",".join(names), comments="")
-
-
-def picture(landscape: Landscape, camera: Camera, flight: Flight, row: int, random: Random) -> Picture:
-    image = landscape.photograph(camera, FRAME_SIZE, flight.position_m[row], flight.earth_from_body(row))
-    data = cv2.imencode(".jpg", exposed(image, random), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
-    return Picture(float(flight.time_s[row]), data, float(flight.pitch_deg[row]), float(flight.roll_deg[row]))
-
-
-def write_frame_folder(
-    folder: Path,
-    landscape: Landscape,
-    camera: Camera,
-    flight: Flight,
-    start_unix_s: float,
-    origin: Place,
-    random: Random,
-) -> None:
-    """A labelled frame for each moment of the flight."""
-    folder.mkdir(parents=True)
-    (folder / "camera.toml").write_text(
-        f'horizontal_fov_deg = {camera.horizontal_fov_deg}\nfacing = "{camera.facing}"\n'
-    )
-    with (folder / "poses.csv").open("w", newline="") as file:
-        poses = csv.writer(file)
-        poses.writerow(["file", "time", "lat", "lon", "height_m", "heading_deg", "pitch_deg", "roll_deg"])
-        for row, (north_m, east_m, down_m) in enumerate(flight.position_m.tolist()):
-            frame, place, name = (
-                picture(landscape, camera, flight, row, random),
-                origin.moved(north_m, east_m),
-                f"{row:05}.jpg",
-            )
-            (folder / name).write_bytes(frame.data)
-            pose = [
-                place.lat,
-                place.lon,
-                -down_m,
-                flight.heading_deg[row] % 360,
-                frame.pitch_deg,
-                frame.roll_deg,
-            ]
-            poses.writerow([name, start_unix_s + frame.time_s, *pose])

@@ -3,10 +3,11 @@ import pytest
 
 from scenes import MORNING_S, SITE, counts_for, new_pipeline, run_scans, turntable
 from waylight.estimate import Estimate, Withheld
-from waylight.events import Attitude, Goal, Scan, Sighting, Site, Tick, Utc
+from waylight.events import Attitude, Fix, Scan, Sighting, Site, Tick, Utc
 from waylight.model import read_model
 from waylight.pipeline import Pipeline
 from waylight.sky.compass import SkyCard, SkyCompass
+from waylight.vision.goal_tracker import Goal
 from waylight_bench.demo.world import SKY_MODEL
 from waylight_sim.instruments import sensor_events
 
@@ -47,10 +48,10 @@ def test_ticks_change_nothing():
         ticked.step(Tick(time_s + 0.05))
 
 
-def test_a_goal_goes_stale():
-    pipeline, goal = Pipeline(None), Goal(Estimate(10, 1, 1), 50, 800)
-    pipeline.step(Sighting(0, goal))
-    assert [pipeline.step(Tick(time_s)).goal for time_s in (0.5, 1.5)] == [goal, None]
+def test_a_sighting_gives_the_goal_until_it_is_stale():
+    pipeline = Pipeline(None)
+    pipeline.step(Sighting(0, Withheld.UNCERTAIN, Fix(Estimate(10, 1, 1), (0, 800), 20)))
+    assert [pipeline.step(Tick(time_s)).goal for time_s in (0.5, 3.5)] == [Goal(90, 800, arrived=False), None]
 
 
 def test_a_rig_wired_as_its_mirror_image_is_caught_by_the_first_turn():

@@ -10,6 +10,7 @@ from waylight.arrays import Array
 from waylight.errors import InputError
 from waylight.progress import progress
 from waylight_quantize.tensorflow_import import keras, tf
+from waylight_train.checkpoints import Checkpoints
 
 Batch = tuple[Array, Array]  # inputs and targets
 
@@ -24,6 +25,7 @@ def fit(
     peak_rate: float,
     weight_decay: float,
     label: str,
+    checkpoints: Checkpoints | None = None,
 ) -> None:
     """AdamW, with a warm-up and then a cosine decay to zero."""
     warm_up = max(1, round(steps * WARM_UP_SHARE))
@@ -41,10 +43,14 @@ def fit(
         return value
 
     compiled = tf.function(step, autograph=False)
+    variables = [*model.weights, *optimizer.variables]
+    done = checkpoints.restore(label, variables) if checkpoints else 0
     with ThreadPoolExecutor(1) as worker:  # makes the next batch while this one trains
         upcoming = worker.submit(next, batches)
-        for _ in progress(range(steps), label, steps):
+        for count in progress(range(done + 1, steps + 1), label, steps - done):
             batch: Batch = upcoming.result()
             upcoming = worker.submit(next, batches)
             if not np.isfinite(compiled(*batch)):
                 raise InputError("Training diverged, so no model was written. Train again with another --seed.")
+            if checkpoints:
+                checkpoints.save(label, count, variables, last=count == steps)

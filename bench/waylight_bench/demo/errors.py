@@ -7,7 +7,7 @@ import numpy as np
 from waylight.angles import as_bearing
 from waylight.arrays import Array
 from waylight.estimate import Estimate
-from waylight.events import Goal, Scan, Sighting
+from waylight.events import Scan, Sighting
 from waylight.geometry import azimuth_elevation
 from waylight.link.protocol import RATE_HZ
 from waylight.pipeline import Output
@@ -45,9 +45,7 @@ def compare(flight: Flight, outputs: list[Output], received: Array) -> dict[str,
     sightings = [output.cause for output in outputs if isinstance(output.cause, Sighting)]
     sky = [(time_s, one.angle_deg, one.sigma_deg) for time_s, one in scans if isinstance(one, Estimate)]
     goal = [
-        (one.time_s, one.goal.bearing.angle_deg, one.goal.bearing.sigma_deg)
-        for one in sightings
-        if isinstance(one.goal, Goal)
+        (one.time_s, seen.angle_deg, seen.sigma_deg) for one in sightings if isinstance(seen := one.bearing, Estimate)
     ]
     course_deg, _ = azimuth_elevation([*GOAL_M, 0] - flight.position_m)
 

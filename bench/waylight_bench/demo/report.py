@@ -12,7 +12,7 @@ from waylight_bench.demo.world import COVERED_S, DURATION_S, GOAL_M
 from waylight_report.page import Page
 from waylight_report.plots import BLUE, MUTED, ORANGE, new_figure
 from waylight_sim.flight import Flight
-from waylight_sim.landscape import SIDE_M, Landscape
+from waylight_sim.land.landscape import Landscape
 
 ARROW_M = 110
 
@@ -53,7 +53,7 @@ def write_report(path: Path, flight: Flight, landscape: Landscape, errors: dict[
 
 def _draw_map(chart: Any, flight: Flight, landscape: Landscape, goal: Errors) -> None:
     north_m, east_m, _ = flight.position_m.T
-    chart.imshow(landscape.ground[..., ::-1], extent=np.array([-1, 1, -1, 1]) * SIDE_M / 2, alpha=0.55)
+    chart.imshow(landscape.colours[..., ::-1], extent=np.array([-1, 1, -1, 1]) * landscape.size_m[0] / 2, alpha=0.55)
     chart.plot(east_m, north_m, color=BLUE, label="track")
     rows = np.searchsorted(flight.time_s, goal.time_s[::20])
     north, east, _ = ARROW_M * direction(flight.heading_deg[rows] + goal.angle_deg[::20], 0.0).T

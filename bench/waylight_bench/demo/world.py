@@ -11,19 +11,19 @@ from waylight.arrays import Random
 from waylight.events import Site, Utc
 from waylight.geometry import direction
 from waylight.logs.recording import Recorded, Start, record
-from waylight.places import Place
 from waylight.vision.camera import Camera
 from waylight_hw.presets import find_rig
 from waylight_sim.faults import flawed_rig
 from waylight_sim.flight import Flight, fly
-from waylight_sim.instruments import picture, sensor_events, sky_counts
-from waylight_sim.landscape import Landscape
+from waylight_sim.instruments import sensor_events, sky_counts
+from waylight_sim.land.footage import Footage
+from waylight_sim.land.procedural import ORIGIN, make_landscape
+from waylight_sim.land.renderer import random_conditions
 from waylight_sim.weather import Weather, open_sky
 
 SKY_MODEL = Path(__file__).with_name("models") / "sky-reference.tflite"
 NAV_MODEL = Path(__file__).with_name("models") / "nav-demo.tflite"
 
-ORIGIN = Place(46.5, 7.25)
 GOAL_M = (750.0, 450.0)  # north and east
 GOAL = ORIGIN.moved(*GOAL_M)
 START_UNIX_S = datetime(2026, 6, 20, 7, 30, tzinfo=UTC).timestamp()
@@ -35,6 +35,11 @@ SCAN_HZ = 50
 SCANS_A_FRAME = 10
 COVERED_S = (31, 39)  # longer than the filter coasts
 GAIN_ERROR = 0.01
+
+
+def farmland(random: Random, seed: int = LANDSCAPE_SEED) -> Footage:
+    """Two kilometres of land, at a metre a pixel, in some day's light."""
+    return Footage(make_landscape(seed, 2048, cells=2048), CAMERA, random_conditions(random, night=False), random)
 
 
 def teaching_flight() -> Flight:
@@ -50,16 +55,15 @@ def demo_flight() -> Flight:
     return fly(time_s, 31 + 30 * np.sin(2 * np.pi * time_s / 15) + circle, (-200, -120, -100), 10)
 
 
-def record_flight(path: Path, flight: Flight, random: Random) -> Landscape:
+def record_flight(path: Path, flight: Flight, footage: Footage) -> None:
     """Record the flight as the device would. The sensor has small flaws that the recording's rig does not mention."""
-    rig, landscape = find_rig("reference"), Landscape(LANDSCAPE_SEED)
+    rig, random = find_rig("reference"), footage.random
     counts = sky_counts(flawed_rig(rig, GAIN_ERROR, random), flight, START_UNIX_S, ORIGIN, _weather(flight), random)
-    pictures = (picture(landscape, CAMERA, flight, row, random) for row in range(0, len(counts), SCANS_A_FRAME))
+    pictures = (footage.picture(flight, row) for row in range(0, len(counts), SCANS_A_FRAME))
     opening: list[Recorded] = [Utc(0.0, START_UNIX_S), Site(0.0, ORIGIN)]
     with record(path, Start(rig, CAMERA)) as recorder:
         for message in merge(opening, sensor_events(flight, counts, random), pictures, key=lambda one: one.time_s):
             recorder.write(message)
-    return landscape
 
 
 def _weather(flight: Flight) -> Weather:

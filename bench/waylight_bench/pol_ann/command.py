@@ -1,17 +1,12 @@
 """`waylight study pol-ann`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-from cyclopts.validators import Number
-
+from waylight.commands.options import Effort
 from waylight.files import check_output
 
 
-def pol_ann(
-    *, out: Path = Path("build/pol-ann.html"), effort: Annotated[float, Parameter(validator=Number(gt=0, lte=1))] = 1.0
-) -> None:
+def pol_ann(*, out: Path = Path("build/pol-ann.html"), effort: Effort = 1.0) -> None:
     """Reproduce the POL-ANN paper, in about 20 minutes on two cores.
 
     Args:

@@ -35,7 +35,7 @@ def write_report(path: Path, results: Results) -> None:
     page.section(
         "The paper's results and ours",
         "Errors of the sun's axis on its 64 skies, in float. We lack its sky's coefficients, its ellipses and its "
-        "covers, and chose our own. Its real skies are not reproduced; `waylight fisheye` reads such photos.",
+        "covers, and chose our own. Its real skies are not reproduced; the fisheye command reads such photos.",
     )
     page.table(
         ["The paper", "Ours", ""],
@@ -124,6 +124,7 @@ def _distributions(results: Results, networks: dict[str, tuple[str, str]], cover
         boxes.boxplot([np.maximum(one, ERROR_RANGE_DEG[0]) for one in errors], whis=(0, 100))
         boxes.axhline(0.5, color=BAD, linewidth=0.8)
         boxes.set(yscale="log", ylim=ERROR_RANGE_DEG, title=f"{cover}: {COVERS[cover]}")
+        boxes.yaxis.set_major_formatter("{x:g}")
         boxes.set_xticks(range(1, len(networks) + 1), networks, rotation=0 if alone else 45)
         width = 0.85 / len(networks)
         for index, (name, one) in enumerate(zip(networks, errors, strict=True)):

@@ -100,6 +100,7 @@ def _error_figure(rig: Rig) -> Any:
         plot.fill_between(values, median, worse, color=BLUE, alpha=0.2, linewidth=0)
         plot.set(xlabel=label, yscale="log", ylim=(0.02, 35))
         plot.set_yticks([0.03, 0.1, 0.3, 1, 3, 10, 30], ["0.03", "0.1", "0.3", "1", "3", "10", "30"])
+    axes[0].minorticks_off()
     axes[0].set_ylabel("Heading error (°)")
     return figure
 

@@ -21,6 +21,7 @@ def replay(
     *,
     sky: Path | None = None,
     nav: Path | None = None,
+    goal: str | None = None,
     site: LatLon | None = None,
     rig: str | None = None,
     heading_hint: Heading | None = None,
@@ -35,6 +36,7 @@ def replay(
         log: A sensor CSV, a frame folder or an MCAP recording.
         sky: The sky model.
         nav: The navigation model.
+        goal: Which of that model's goals; its first unless given.
         site: Where the log was made. A recording may hold its own.
         rig: A calibrated rig, in place of the one in the recording or the model.
         heading_hint: The heading at the log's start, within 45°, for a rig that sees only the zenith.
@@ -51,7 +53,7 @@ def replay(
         raise InputError("--port streams the sky compass's heading, so it needs --sky MODEL and a log of scans.")
     if csv:
         check_output(csv, [log, log / "poses.csv", log / "camera.toml", sky, nav, Path(rig) if rig else None])
-    run = Replay(log, sky, nav, parse_place(site) if site else None, find_rig(rig) if rig else None, heading_hint)
+    run = Replay(log, sky, nav, parse_place(site) if site else None, find_rig(rig) if rig else None, heading_hint, goal)
     with ExitStack() as stack:
         outputs = run.outputs()
         if port:

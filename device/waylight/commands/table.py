@@ -10,6 +10,7 @@ GROUPS = {
     "train": "Train a model.",
     "rig": "Describe and compare sky sensors.",
     "rig new": "Write a rig file from a few numbers.",
+    "survey": "Plan or simulate a flight that teaches a route.",
     "study": "Measure Waylight against papers and baselines.",
 }
 
@@ -26,16 +27,20 @@ COMMANDS = {
     "train nav": ("waylight_train.nav.command:train_nav", "Teach a route from frame folders."),
     "replay": ("waylight.commands.replay:replay", "Run a log through the models, to a CSV or a serial port."),
     "fisheye": ("waylight_train.fisheye.command:fisheye", "Turn polarizer photos of the sky into a sensor log."),
+    "survey mission": ("waylight_sim.land.command:mission", "Write the survey flight as a mission file."),
+    "survey render": ("waylight_sim.land.command:render", "Render the survey flight as a frame folder."),
     "rig show": ("waylight_bench.sky.rig_show:show", "Draw a rig and the error to expect from it."),
     "rig new ring": ("waylight_hw.new_rig:new_ring", "A ring of tilted units."),
     "rig new dra": ("waylight_hw.new_rig:new_dra", "An insect's dorsal rim area."),
+    "inspect": ("waylight_bench.inspection.command:inspect", "Show what a navigation model has learnt."),
+    "study navigation-net": ("waylight_bench.navigation.command:navigation_net", "Reproduce the navigation-net paper."),
     "study pol-ann": ("waylight_bench.pol_ann.command:pol_ann", "Reproduce the POL-ANN paper."),
     "study rig-geometry": ("waylight_bench.sky.geometry_study:rig_geometry", "Compare ring geometries."),
     "study sky-logs": ("waylight_bench.sky.log_study:sky_logs", "Score a sky model and the baselines on logs."),
     "study sky-model": ("waylight_bench.sky.model_study:sky_model", "Test a sky model on skies it never saw."),
 }
 
-EXTRAS = {"sasktran2": "study", "tensorflow": "train", "keras": "train"}
+EXTRAS = {"rasterio": "study", "scipy": "study", "sasktran2": "study", "tensorflow": "train", "keras": "train"}
 
 
 def find_rig(name_or_path: str) -> "Rig":

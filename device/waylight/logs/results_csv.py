@@ -5,13 +5,14 @@ from pathlib import Path
 
 from waylight.angles import as_bearing, rounded_heading
 from waylight.estimate import Estimate, Withheld
-from waylight.events import Goal, Sighting
+from waylight.events import Sighting
 from waylight.files import replacing
 from waylight.pipeline import Output
 
 HEADER = (
     "time,sky_heading_deg,sky_sigma_deg,goal_bearing_deg,goal_sigma_deg,"
-    "heading_deg,heading_sigma_deg,goal_course_deg,goal_distance_m,status\n"
+    "heading_deg,heading_sigma_deg,goal_course_deg,goal_distance_m,status,"
+    "visual_heading_deg,visual_sigma_deg,arrived\n"
 )
 DECIMALS = 3
 
@@ -26,14 +27,17 @@ def written_to_csv(path: Path, outputs: Iterable[Output]) -> Generator[Output, N
 
 
 def _row(output: Output) -> str:
-    time = "" if output.unix_s is None else round(output.unix_s, 6)
-    bearing = course = ","
-    if isinstance(output.cause, Sighting) and isinstance(output.cause.goal, Goal):
-        seen = output.cause.goal.bearing
+    time = "" if output.unix_s is None else str(round(output.unix_s, 6))
+    sighting = output.cause if isinstance(output.cause, Sighting) else None
+    bearing, course, arrived = ",", ",", ""
+    if sighting and isinstance(seen := sighting.bearing, Estimate):
         bearing = f"{as_bearing(round(seen.angle_deg, DECIMALS)):.{DECIMALS}f},{seen.sigma_deg:.{DECIMALS}f}"
-    if output.goal:
-        course = f"{rounded_heading(output.goal.course_deg, DECIMALS):.{DECIMALS}f},{output.goal.distance_m:.1f}"
-    return f"{time},{_heading(output.sky)},{bearing},{_heading(output.heading)},{course},{output.status}\n"
+    if goal := output.goal:
+        course = f"{rounded_heading(goal.course_deg, DECIMALS):.{DECIMALS}f},{goal.distance_m:.1f}"
+        arrived = f"{goal.arrived:d}"
+    visual = _heading(sighting.fix.heading if sighting and sighting.fix else None)
+    cells = [time, _heading(output.sky), bearing, _heading(output.heading), course, output.status, visual, arrived]
+    return ",".join(cells) + "\n"
 
 
 def _heading(heading: Estimate | Withheld | None) -> str:

@@ -39,9 +39,10 @@ def body_from_pixel(facing: Facing, size: tuple[int, int], extent: tuple[float, 
 class Camera(msgspec.Struct, frozen=True):
     horizontal_fov_deg: Annotated[float, msgspec.Meta(ge=10, le=160)]
     facing: Facing
+    aspect_ratio: Annotated[float, msgspec.Meta(ge=0.3, le=4)] = 4 / 3  # used only where there is no picture to show it
     format: int = FORMAT
 
-    def extent(self, image: Array) -> tuple[float, float]:
+    def extent(self, image: Array | None = None) -> tuple[float, float]:
         """Half the width and height of the field at unit distance. Pixels are square."""
         across = half_extent(self.horizontal_fov_deg)
-        return across, across * image.shape[0] / image.shape[1]
+        return across, across / (self.aspect_ratio if image is None else image.shape[1] / image.shape[0])

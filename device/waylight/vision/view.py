@@ -3,6 +3,8 @@
 A view is a level virtual camera. Whatever took the frame, the network sees the same field of view.
 """
 
+from typing import Literal, TypeAlias
+
 import cv2
 import msgspec
 import numpy as np
@@ -11,8 +13,10 @@ from waylight.arrays import Array
 from waylight.geometry import earth_from_body
 from waylight.vision.camera import Camera, Facing, body_from_pixel
 
+Tones: TypeAlias = Literal["contrast", "plain"]
+
 SIZE = 160
-BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows is not magnified
+BLACK_LEVEL = 16.0  # added before the logarithm, so that noise in shadows is not magnified
 CONTRAST_WINDOW = (25, 25)
 CONTRAST_FLOOR = 0.02  # in log brightness: below this, texture is mostly noise
 CONTRAST_LIMIT = 4.0
@@ -25,18 +29,26 @@ _DISC = np.repeat((_FROM_CENTRE <= SIZE / 2)[..., None], 2, axis=-1).astype(np.f
 class View(msgspec.Struct, frozen=True):
     facing: Facing
     extent: tuple[float, float]  # half the width and height, at unit distance
+    tones: Tones = "contrast"
 
     def fits(self, camera: Camera, image: Array) -> bool:
         """Whether this camera sees all of the view."""
         across, down = camera.extent(image)
-        return camera.facing == self.facing and across >= self.extent[0] and down >= self.extent[1]
+        return camera.facing == self.facing and min(across / self.extent[0], down / self.extent[1]) > 0.995
 
     def shrink(self, image_bgr: Array, camera: Camera) -> Array:
         """The red and blue channels, at the view's resolution."""
         across, down = camera.extent(image_bgr)
         size = round(SIZE * across / self.extent[0]), round(SIZE * down / self.extent[1])
-        small = cv2.resize(image_bgr, size, interpolation=cv2.INTER_AREA)
+        # OpenCV averages areas quickly only by whole factors.
+        while image_bgr.shape[1] >= 2 * size[0]:
+            image_bgr = cv2.resize(image_bgr, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(image_bgr, size, interpolation=cv2.INTER_LINEAR)
         return cv2.merge([cv2.extractChannel(small, 2), cv2.extractChannel(small, 0)])
+
+    def normalize(self, red_blue: Array) -> Array:
+        plain = self.tones == "plain"
+        return red_blue * np.float32(1 / 127.5) - 1 if plain else local_contrast(red_blue)
 
     def look(
         self,

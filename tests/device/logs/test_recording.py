@@ -9,7 +9,7 @@ from mcap.reader import make_reader
 from scenes import MORNING_S, REFERENCE, SITE, counts_for, turntable
 from waylight.errors import InputError
 from waylight.estimate import Estimate, Withheld
-from waylight.events import Goal, Sighting, Site, Utc
+from waylight.events import Fix, Sighting, Site, Utc
 from waylight.logs.recording import Picture, Start, read_recording, record
 from waylight.model import read_model
 from waylight.pipeline import Pipeline
@@ -25,7 +25,7 @@ EVENTS = [
     Utc(0, MORNING_S),
     Site(0, SITE),
     Sighting(0, Withheld.DARK),
-    Sighting(0, Goal(Estimate(1, 2, 3), 4, 5)),
+    Sighting(0, Estimate(1, 2, 3), Fix(Estimate(4, 5, 6), (7, 8), 9)),
     *sensor_events(FLIGHT, counts_for(FLIGHT, RIG), np.random.default_rng(0)),
 ]
 MESSAGES = [Picture(0, b"\xff\x00", 1, 2), *EVENTS]

@@ -1,9 +1,11 @@
-"""Labelled frames, held in memory at the network's resolution."""
+"""Labelled frames at the network's resolution. Their pixels wait in a scratch file, so memory stays flat."""
 
 import logging
 import math
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from waylight.progress import progress
 from waylight.vision.camera import Camera
 from waylight.vision.images import read_image
 from waylight.vision.navigator import MAX_TILT_DEG
-from waylight.vision.view import View
+from waylight.vision.view import Tones, View
 
 MIN_FRAMES = 20
 MAX_GOAL_DISTANCE_M = 200_000.0
@@ -28,42 +30,71 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    red_blue: Array
-    extent: tuple[float, float]
     pose: Pose
+    extent: tuple[float, float]
     to_goal_m: Array  # north and east
+    scratch: IO[bytes]
+    offset: int
+    shape: tuple[int, ...]
+
+    @property
+    def red_blue(self) -> Array:
+        data = os.pread(self.scratch.fileno(), math.prod(self.shape), self.offset)
+        return np.frombuffer(data, np.uint8).reshape(self.shape)
 
     @property
     def bearing_deg(self) -> float:
         return math.degrees(math.atan2(self.to_goal_m[1], self.to_goal_m[0])) - self.pose.heading_deg
 
 
-def load_frames(folders: list[Path], goal: Place) -> tuple[View, list[Frame]]:
-    """The widest view that every folder's camera can give, and the frames in the order flown."""
+def common_view(folders: list[Path], flying: Camera | None = None, tones: Tones = "contrast") -> View:
+    """The widest view that every folder's camera can give, and the one that will fly."""
+    cameras = {folder: read_frame_folder(folder, labelled=False) for folder in folders}
+    facing = (flying or cameras[folders[0]][0]).facing
+    extents = [flying.extent()] if flying else []
+    for folder, (camera, poses) in cameras.items():
+        if camera.facing != facing:
+            raise InputError(f"{folder} faces {camera.facing}, not {facing}. Train a model for each.")
+        extents.append(camera.extent(read_image(poses[0].path)))
+    across, down = (np.min(extents, axis=0) * (VIEW_SHARE[facing] if tones == "contrast" else 1)).tolist()
+    return View(facing, (min(across, down),) * 2 if facing == "down" else (across, down), tones)
+
+
+def load_frames(
+    folders: list[Path], goal: Place, view: View, scratch: IO[bytes], least: int = MIN_FRAMES
+) -> list[Frame]:
+    """The frames in the order flown. They can be read for as long as `scratch` is open."""
     flights = [read_frame_folder(folder, labelled=True) for folder in folders]
     listed = [(camera, pose) for camera, poses in flights for pose in sorted(poses, key=lambda one: one.unix_s)]
     usable = [(camera, pose) for camera, pose in listed if _usable(pose)]
-    if len(usable) < MIN_FRAMES:
+    if len(usable) < least:
         raise InputError(
             f"{folders[0]}: {len(usable)} frames have lat, lon, height_m, heading_deg and a tilt under "
-            f"{MAX_TILT_DEG:.0f}°. Training needs at least {MIN_FRAMES}."
+            f"{MAX_TILT_DEG:.0f}°, and at least {least} are needed."
         )
     if len(usable) < len(listed):
         logger.warning("%d frames lack a label or are tilted too far; left out.", len(listed) - len(usable))
-    view = _common_view([(camera, poses[0]) for camera, poses in flights])
     frames = []
     for camera, pose in progress(usable, "Reading frames", len(usable)):
-        to_goal_m = goal.offset_from(pose.lat, pose.lon)
-        if np.hypot(*to_goal_m) > MAX_GOAL_DISTANCE_M:
-            raise InputError(
-                f"{pose.path} is {np.hypot(*to_goal_m) / 1000:.0f} km from the goal, and the limit is "
-                f"{MAX_GOAL_DISTANCE_M / 1000:.0f} km. Check the order and signs of --goal, and the frame's position."
-            )
+        to_goal_m = goal_offset(goal, pose)
         image = read_image(pose.path)
         if not view.fits(camera, image):
-            raise InputError(f"{pose.path} has another shape than its folder's first frame. Leave it out.")
-        frames.append(Frame(view.shrink(image, camera), camera.extent(image), pose, to_goal_m))
-    return view, frames
+            raise InputError(f"{pose.path} does not hold the model's whole view. Check camera.toml and its shape.")
+        small = view.shrink(image, camera)
+        frames.append(Frame(pose, camera.extent(image), to_goal_m, scratch, scratch.tell(), small.shape))
+        scratch.write(small.tobytes())
+    scratch.flush()
+    return frames
+
+
+def goal_offset(goal: Place, pose: Pose) -> Array:
+    to_goal_m = goal.offset_from(pose.lat, pose.lon)
+    if np.hypot(*to_goal_m) > MAX_GOAL_DISTANCE_M:
+        raise InputError(
+            f"{pose.path} is {np.hypot(*to_goal_m) / 1000:.0f} km from the goal, and the limit is "
+            f"{MAX_GOAL_DISTANCE_M / 1000:.0f} km. Check the order and signs of --goal, and the frame's position."
+        )
+    return to_goal_m
 
 
 def split_by_stretch(frames: list[Frame]) -> tuple[list[Frame], list[Frame]]:
@@ -73,17 +104,11 @@ def split_by_stretch(frames: list[Frame]) -> tuple[list[Frame], list[Frame]]:
     return [frames[i] for i in np.flatnonzero(~held)], [frames[i] for i in np.flatnonzero(held)]
 
 
+def thinned(frames: list[Frame], most: int) -> list[Frame]:
+    return frames[:: 1 + (len(frames) - 1) // most]
+
+
 def _usable(pose: Pose) -> bool:
     labelled = math.isfinite(pose.lat + pose.lon + pose.height_m + pose.heading_deg)
     has_fix = (pose.lat, pose.lon) != (0, 0)
     return labelled and has_fix and abs(pose.pitch_deg) <= MAX_TILT_DEG and abs(pose.roll_deg) <= MAX_TILT_DEG
-
-
-def _common_view(firsts: list[tuple[Camera, Pose]]) -> View:
-    facing = firsts[0][0].facing
-    for camera, pose in firsts:
-        if camera.facing != facing:
-            raise InputError(f"{pose.path.parent} faces {camera.facing}, not {facing}. Train a model for each.")
-    extents = np.array([camera.extent(read_image(pose.path)) for camera, pose in firsts])
-    across, down = (VIEW_SHARE[facing] * extents.min(axis=0)).tolist()
-    return View(facing, (min(across, down),) * 2 if facing == "down" else (across, down))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from waylight.vision.camera import Facing
-from waylight.vision.navigator import HEADING_BINS
+from waylight.vision.readings import HEADING_BINS
 from waylight.vision.view import SIZE
 from waylight_quantize.tensorflow_import import keras, tf
 

@@ -4,15 +4,15 @@ import numpy as np
 
 from waylight.arrays import Array
 
-MAX_PLACES = 256
+MAX_PLACES = 320
 MIN_SPACING_M = 5.0
 
 _CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 
 class PlaceGrid:
-    def __init__(self, positions_m: Array) -> None:
-        self.spacing_m = MIN_SPACING_M
+    def __init__(self, positions_m: Array, finest_m: float = 0.0) -> None:
+        self.spacing_m = max(finest_m, MIN_SPACING_M)
         while len(nodes := self._corners(positions_m)) > MAX_PLACES:
             self.spacing_m *= 1.1
         self.places_m = nodes * self.spacing_m

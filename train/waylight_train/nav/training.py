@@ -1,10 +1,12 @@
 """From labelled frames to a checked int8 navigation model.
 
-Stretches of flight are held out, and the scores and sigma are measured on them. Then training goes on
-with every frame, so that the route is left with no holes.
+Stretches of flight are held out, and the scores, sigma and limits of familiarity are measured on them.
+Then training goes on with every frame, so that the route is left with no holes.
 """
 
-import logging
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,8 @@ import msgspec
 import numpy as np
 
 from waylight.angles import as_bearing
-from waylight.arrays import Array
+from waylight.arrays import Array, Random
 from waylight.errors import InputError
-from waylight.events import Goal
 from waylight.model import write_model
 from waylight.network import Network
 from waylight.places import Place
@@ -23,99 +24,150 @@ from waylight.vision.view import View
 from waylight_quantize.convert import to_int8
 from waylight_quantize.loss import checked_loss
 from waylight_quantize.tensorflow_import import keras
-from waylight_train.fitting import fit
-from waylight_train.nav.frames import Frame, split_by_stretch
+from waylight_train.checkpoints import Checkpoints
+from waylight_train.fitting import Batch, fit
+from waylight_train.nav.assessment import Answers, answers, forced_errors, frame_views, knowing_its_route, measured_card
+from waylight_train.nav.frames import Frame, split_by_stretch, thinned
 from waylight_train.nav.network import build_network, navigation_loss
+from waylight_train.nav.paper import build_paper_network, paper_batches, wrapped_loss
 from waylight_train.nav.place_grid import PlaceGrid
 from waylight_train.nav.samples import batches
-from waylight_train.scores import GROSS_ERROR_DEG, accuracy, honest_scale
+from waylight_train.nav.warm_start import start_from
+from waylight_train.scores import GROSS_ERROR_DEG
 
 TURNS_DEG = {"forward": [-6.0, 0.0, 6.0], "down": [0.0, 120.0, 240.0]}
-PEAK_RATE = 3e-3
-WEIGHT_DECAY = 0.05
-HELD_OUT_STEP_SHARE = 0.75
+HELD_OUT_STEP_SHARE = 0.7
 REPRESENTATIVE_BATCHES = 5
 MAX_TEST_FRAMES = 300
-MIN_SIGMA_SCALE = 0.4  # a few lucky test frames must not make the model sure of itself
-MIN_ANSWERS = 8
-MIN_RECOGNISED = 0.3  # of the training frames; below this, training has stalled
-
-logger = logging.getLogger(__name__)
+MAX_MAPPED_FRAMES = 1500
+MIN_LEARNT = 0.4  # of the training frames, right to within 30°; chance is a sixth
 
 
-def train_nav(frames: list[Frame], view: View, goal: Place, out: Path, steps: int, seed: int) -> dict[str, float]:
-    """Write the model, and return its scores on the held-out stretches."""
-    keras.utils.set_random_seed(seed)
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    model: Any
+    card: NavCard
+    loss: Callable[[Any, Any], Any]
+    batches: Callable[[list[Frame], Random], Iterator[Batch]]
+    peak_rate: float
+    weight_decay: float
+
+
+@dataclass(frozen=True, slots=True)
+class Taught:
+    card: NavCard
+    held_out: Answers  # before the network had seen them
+    whole_route: Answers  # by the finished model
+
+
+def field_recipe(
+    frames: list[Frame], view: View, goals: dict[str, Place], earlier: tuple[Network, NavCard] | None
+) -> Recipe:
+    # Looking ahead, places much closer together than the height look alike.
+    finest_m = float(np.median([frame.pose.height_m for frame in frames])) * (view.facing == "forward")
+    grid = PlaceGrid(np.array([frame.to_goal_m for frame in frames]), finest_m)
+    places_m = tuple((north, east) for north, east in grid.places_m.round(2).tolist())
+    card = NavCard(
+        goals=goals, view=view, turns_deg=TURNS_DEG[view.facing], places_m=places_m, place_spacing_m=grid.spacing_m
+    )
+    model = build_network(view.facing, len(places_m))
+    if earlier:
+        start_from(
+            model,
+            earlier[0].flatbuffer,
+            earlier[1],
+            card,
+            _representative(batches(frames, view, grid, np.random.default_rng(0))),
+        )
+    return Recipe(
+        model,
+        card,
+        navigation_loss,
+        lambda some, random: batches(some, view, grid, random),
+        1e-3 if earlier else 3e-3,
+        0.05,
+    )
+
+
+def paper_recipe(view: View, goals: dict[str, Place], width: float, pretrained: str | None = None) -> Recipe:
+    card = NavCard(goals=goals, view=view, turns_deg=[0.0], outputs="bearing")
+    model = build_paper_network(width, pretrained)
+    return Recipe(
+        model, card, wrapped_loss, lambda some, random: paper_batches(some, view, random), 1e-4 / width**0.8, 1e-4
+    )
+
+
+def train_nav(recipe: Recipe, frames: list[Frame], out: Path, steps: int, seed: int) -> Taught:
+    """Write the model. An interrupted run with the same frames and settings is taken up where it stopped."""
     random = np.random.default_rng(seed)
+    checkpoints = Checkpoints(out, _fingerprint(recipe, frames, steps, seed))
     taught, held_out = split_by_stretch(frames)
-    held_out = held_out[:: 1 + len(held_out) // MAX_TEST_FRAMES]
-    grid = PlaceGrid(np.array([frame.to_goal_m for frame in frames]))
-    card = NavCard(goal=goal, view=view, turns_deg=TURNS_DEG[view.facing], places_m=grid.places_m.round(2).tolist())
-    model = build_network(view.facing, len(grid.places_m))
-    samples = batches(taught, view, grid, random)
-    representative = np.concatenate([next(samples)[0] for _ in range(REPRESENTATIVE_BATCHES)])
+    held_out = thinned(held_out, MAX_TEST_FRAMES)
+    samples = recipe.batches(taught, random)
+    representative = _representative(samples)
 
     first_steps = round(steps * HELD_OUT_STEP_SHARE)
-    fit(model, navigation_loss, samples, first_steps, PEAK_RATE, WEIGHT_DECAY, "Training")
-    flatbuffer, scores = _quantized(model, representative, card, held_out)
-    errors_deg, sigmas_deg = _run(Navigator(Network(flatbuffer), card), held_out)
-    if len(errors_deg) >= MIN_ANSWERS:
-        card = msgspec.structs.replace(card, sigma_scale=max(honest_scale(errors_deg, sigmas_deg), MIN_SIGMA_SCALE))
-    else:
-        logger.warning(
-            "Only %d of %d held-out frames were recognised, too few to measure sigma, which stays wide. "
-            "A second flight over the route would measure it.",
-            len(errors_deg),
-            len(held_out),
-        )
-    scores |= accuracy(errors_deg, sigmas_deg * card.sigma_scale, len(held_out))
+    fit(recipe.model, recipe.loss, samples, first_steps, recipe.peak_rate, recipe.weight_decay, "Training", checkpoints)
+    network, scores = _quantized(recipe, representative, held_out)
+    card = measured_card(
+        Navigator(network, recipe.card), held_out, thinned(taught, MAX_TEST_FRAMES), np.random.default_rng(seed)
+    )
+    unseen = answers(Navigator(network, card), held_out)
+    card = msgspec.structs.replace(card, scores=scores | unseen.scores())
 
-    samples = batches(frames, view, grid, random)
+    samples, rate = recipe.batches(frames, random), recipe.peak_rate / 2
     fit(
-        model,
-        navigation_loss,
+        recipe.model,
+        recipe.loss,
         samples,
         steps - first_steps,
-        PEAK_RATE / 2,
-        WEIGHT_DECAY,
+        rate,
+        recipe.weight_decay,
         "Adding held-out frames",
+        checkpoints,
     )
-    flatbuffer, _ = _quantized(model, representative, card, held_out)
-    sample = frames[:: 1 + len(frames) // MAX_TEST_FRAMES]
-    recognised = np.sum(np.abs(_run(Navigator(Network(flatbuffer), card), sample)[0]) < GROSS_ERROR_DEG) / len(sample)
-    if recognised < MIN_RECOGNISED:
+    network, _ = _quantized(recipe, representative, held_out)
+    card = knowing_its_route(Navigator(network, card), thinned(frames, MAX_TEST_FRAMES))
+    navigator = Navigator(network, card)
+    learnt = np.mean(np.abs(forced_errors(navigator, thinned(frames, MAX_TEST_FRAMES))) < GROSS_ERROR_DEG)
+    if learnt < MIN_LEARNT:
+        checkpoints.discard()
         raise InputError(
-            f"The network learnt only {recognised:.0%} of its own frames, so no model was written. "
+            f"The network learnt only {learnt:.0%} of its own frames, so no model was written. "
             "Check the headings in poses.csv, or train for more --steps."
         )
-    write_model(out, flatbuffer, msgspec.structs.replace(card, scores=scores), representative[:2])
-    return scores
+    write_model(out, network.flatbuffer, card, representative[:2])
+    checkpoints.discard()
+    return Taught(card, unseen, answers(navigator, thinned(frames, MAX_MAPPED_FRAMES)))
 
 
-def _quantized(model: Any, representative: Array, card: NavCard, tests: list[Frame]) -> tuple[bytes, dict[str, float]]:
-    flatbuffer = to_int8(model, representative)
-    navigator = Navigator(Network(flatbuffer), card)
-    views = [
-        pixels
-        for frame in tests
-        for pixels in navigator.views(frame.red_blue, frame.extent, frame.pose.pitch_deg, frame.pose.roll_deg)
-    ]
+def seed_networks(seed: int) -> None:
+    """Call before making a recipe."""
+    keras.utils.set_random_seed(seed)
+
+
+def _representative(samples: Iterator[Batch]) -> Array:
+    return np.concatenate([next(samples)[0] for _ in range(REPRESENTATIVE_BATCHES)])
+
+
+def _fingerprint(recipe: Recipe, frames: list[Frame], steps: int, seed: int) -> str:
+    digest = hashlib.sha256(
+        msgspec.json.encode([recipe.card, steps, seed, recipe.peak_rate, recipe.model.count_params()])
+    )
+    for frame in frames:
+        digest.update(
+            np.array([*frame.to_goal_m, frame.pose.heading_deg, frame.pose.pitch_deg, frame.pose.roll_deg]).data
+        )
+        digest.update(frame.red_blue.data)
+    return digest.hexdigest()[:16]
+
+
+def _quantized(recipe: Recipe, representative: Array, tests: list[Frame]) -> tuple[Network, dict[str, float]]:
+    navigator = Navigator(Network(to_int8(recipe.model, representative)), recipe.card)
+    views = np.array([pixels for frame in tests for pixels in frame_views(navigator, frame)])
 
     def errors_deg(outputs: Array) -> Array:
-        goals = [navigator.decode(rows)[0] for rows in np.split(outputs, len(tests))]
-        return as_bearing(
-            np.array([goal.bearing.angle_deg - frame.bearing_deg for goal, frame in zip(goals, tests, strict=True)])
-        )
+        bearings_deg = [navigator.decode(rows).bearing.angle_deg for rows in np.split(outputs, len(tests))]
+        return as_bearing(np.array([one - frame.bearing_deg for one, frame in zip(bearings_deg, tests, strict=True)]))
 
-    return flatbuffer, checked_loss(model, flatbuffer, np.array(views), errors_deg)
-
-
-def _run(navigator: Navigator, tests: list[Frame]) -> tuple[Array, Array]:
-    """The errors and sigmas of the runtime's answers."""
-    answers = []
-    for frame in tests:
-        goal = navigator.sight_shrunk(frame.red_blue, frame.extent, frame.pose.pitch_deg, frame.pose.roll_deg)
-        if isinstance(goal, Goal):
-            answers.append((as_bearing(goal.bearing.angle_deg - frame.bearing_deg), goal.bearing.sigma_deg))
-    errors_deg, sigmas_deg = np.reshape(answers, (-1, 2)).T
-    return errors_deg, sigmas_deg
+    return navigator.network, checked_loss(recipe.model, navigator.network.flatbuffer, views, errors_deg)

@@ -1,0 +1,1 @@
+"""Landscapes to fly over, and what a camera sees of them."""
