@@ -37,5 +37,5 @@ def sardinia_rig(shared, tmp_path_factory):
 @pytest.fixture(scope="session")
 def sardinia_model(sardinia_rig):
     model = sardinia_rig.with_name("sky.tflite")
-    waylight("train", "sky", "--rig", sardinia_rig, "--out", model, "--steps", 5000)
+    waylight("train", "sky", "--rig", sardinia_rig, "--out", model, "--steps", 8000)
     return model

@@ -106,7 +106,17 @@ def test_an_earlier_model_is_taken_up_whole(model, flights):
         for frame in frames[::15]:
             views = frame_views(old, frame)
             taken_up = new.decode(recipe.model(np.array(views)).numpy())
-            assert abs(as_bearing(taken_up.bearing.angle_deg - old.read(views).bearing.angle_deg)) < 1.5
+            before = old.read(views).fix
+            assert abs(as_bearing(taken_up.fix.heading.angle_deg - before.heading.angle_deg)) < 1
+            # The new grid's places take the weights of their nearest in the old one.
+            assert taken_up.fix.to_goal_m == pytest.approx(before.to_goal_m, abs=card.place_spacing_m)
+
+
+def test_continuing_needs_only_a_few_steps(model, flights, tmp_path):
+    waylight(
+        "train", "nav", *flights, *GOALS, "--continue-from", model, "--steps", 100, "--out", tmp_path / "more.tflite"
+    )
+    assert read_model(tmp_path / "more.tflite", NavCard)[1].scores["int8_median_deg"] < 8
 
 
 @pytest.mark.parametrize(
