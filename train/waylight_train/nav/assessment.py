@@ -99,7 +99,9 @@ def _agreed(navigator: Navigator, frames: list[Frame], random: Random) -> tuple[
     """Errors, sigmas and signs where the views agree. Each frame counts as it is, and as on another day."""
     rows = []
     for frame in frames:
-        for red_blue in (frame.red_blue, another_day(frame.red_blue, random)):
+        # A network that reads plain pixels is not trained for another day, and is not judged on one.
+        altered = [another_day(frame.red_blue, random)] if navigator.card.view.tones == "contrast" else []
+        for red_blue in (frame.red_blue, *altered):
             reading = navigator.read(frame_views(navigator, frame, red_blue))
             bearing = reading.bearing
             if reading.agreement >= MIN_AGREEMENT and bearing.sigma_deg <= MAX_SIGMA_DEG:
