@@ -96,7 +96,7 @@ def _paper_table(page: Page, world: World, results: dict[str, Results]) -> None:
         "learns two views from each step of its last flights.",
     )
     page.table(
-        ["Night", "Mean error in the stretch", "Median path over the straight line"],
+        ["Night", "Mean error in the stretch", "Median path and miss, over the straight line"],
         [[str(night), f"{error:.1f}°", f"{ratio:.2f}"] for night, (error, ratio) in enumerate(gapped["nights"], 1)],
     )
 
@@ -133,7 +133,7 @@ def _field_tables(page: Page, results: dict[str, Results]) -> None:
     page.headlines(
         {
             "Arrive in a crosswind, within 200 m": f"{arrived.sum()} of {len(arrived)}",
-            "Median path over the straight line": f"{np.median(trips['ratio']):.2f}",
+            "Median path and miss, over the straight line": f"{np.median(trips['ratio']):.2f}",
             "A year later: sector under 15°, forced": _sectors(results["field-year-later"]["forced_deg"]),
         }
     )
